@@ -17,6 +17,8 @@ _EXAMPLES_AN_INTENT = 30
 def _ablations(bench: Bench, name: str, examples: Sequence[nestling.Tree], dev: str) -> Result:
     def exact_match(number: int, config: dict[str, Any]) -> float:
         folder = bench.folder(f"ideas-{name}") / str(number)
+        if not config and f"{name}-25-span" in ROWS:
+            folder = bench.model(f"{name}-25-span")
         if not (folder / MANIFEST).exists():
             nestling.train(examples, output=folder, config=config, seed=bench.seed, resume=True)
         return nestling.evaluate(nestling.load(folder), bench.data / dev).exact_match

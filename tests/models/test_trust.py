@@ -11,8 +11,9 @@ import tiny
 
 import nestling
 from nestling.dataset import Example, Place
+from nestling.runtime.parser import pipeline_of
 from nestling.scoring import score
-from nestling.training.trusting import fit_calibration
+from nestling.training.trusting import fit_calibration, fit_scope
 
 STRAYS = ["qzx vkj wpf", "zzz zzz zzz zzz", "bmw xkcd"]
 
@@ -53,6 +54,18 @@ def test_the_share_turned_away_can_be_changed(trained, run):
     assert "out of scope" in run("parse", folder, STRAYS[0], "--to", "tree")[1]
     with pytest.raises(nestling.OptionError, match="from 0 to below 1"):
         nestling.load(folder, turn_away=2)
+
+
+def test_few_training_texts_show_how_far_new_ones_will_fall(trained):
+    chance, sizes = np.random.default_rng(0), np.linspace(0.1, 1, 128) ** 3
+
+    def gists_of(texts):
+        return chance.normal(size=(len(texts), 128)) * sizes * chance.lognormal(0, 0.2, (len(texts), 1))
+
+    examples = [Example(tree, Place("text")) for tree in tiny.trees(f"[IN:GO {n} ]" for n in range(150))]
+    scope = fit_scope(pipeline_of(nestling.load(trained[0])), gists_of, examples)
+    distances = np.array([scope.distance(gist) for gist in gists_of(range(2000))])
+    assert 0.01 < np.mean(distances > scope.threshold(0.02)) < 0.04
 
 
 def test_what_the_user_marked_is_out_of_scope_at_any_threshold(trained):

@@ -19,6 +19,7 @@ Gists = Callable[[Sequence[str]], Iterable[Array]]
 
 ENOUGH_DEV_EXAMPLES = 500  # with fewer, chance alone moves a confidence by several points
 _LEAST_FOR_SCOPE = 5
+_WORTH_OF_TRAINING_TEXTS = 100  # in dev texts: they are many, but the encoder has learnt them
 _MOST_TEXTS = 2000  # of the training data, whose gists describe the scope
 _SHRINKAGE = 0.1  # of the gists' covariance towards a sphere, since few texts span few directions
 _USUAL = np.array([0.5, -0.5])  # slope and shift, where there is no dev data to say otherwise
@@ -57,7 +58,8 @@ def assess(
     distances = None
     if scope is not None:
         own = [scope.distance(gist) for gist in real if gist is not None]
-        distances = fmean(own), stdev(own) * (1 + 1 / len(own)) ** 0.5  # the mean of a few is uncertain too
+        weights = len(own), _WORTH_OF_TRAINING_TEXTS
+        distances = fmean((fmean(own), scope.typical), weights), fmean((stdev(own), scope.spread), weights)
     scores = score(split.dev, trees_of(parses))
     return Assessment(scores.exact_match, scores.brackets.f1, line.slope, line.shift, distances), scope
 
@@ -89,11 +91,22 @@ def fit_calibration(probabilities: Sequence[float], right: Sequence[float]) -> C
 
 
 def fit_scope(pipeline: Pipeline, gists_of: Gists, examples: Sequence[Example]) -> Scope | None:
-    """Where the examples' gists lie. How far from them real requests fall is yet to be filled in."""
-    texts = [example.tree.text for example in examples if example.tree.label not in pipeline.marked_intents]
-    if pipeline.reads_any_length or not texts:
+    """Where the examples' gists lie, and how far each falls from the others."""
+    real = (example.tree.text for example in examples if example.tree.label not in pipeline.marked_intents)
+    texts = list(dict.fromkeys(real))
+    if pipeline.reads_any_length or len(texts) < _LEAST_FOR_SCOPE:
         return None
     gists = np.array(list(gists_of(random.Random(0).sample(texts, min(len(texts), _MOST_TEXTS)))))
     variances, directions = np.linalg.eigh(np.cov(gists, rowvar=False, bias=True))
     variances = (1 - _SHRINKAGE) * variances + _SHRINKAGE * variances.mean() + 1e-9
-    return Scope(gists.mean(0), (directions / np.sqrt(variances)).astype(np.float32))
+    centre, whitening = gists.mean(0), directions / np.sqrt(variances)
+    distances = _left_out_distances(np.square((gists - centre) @ whitening).sum(1))
+    return Scope(centre, whitening.astype(np.float32), float(distances.mean()), float(distances.std()))
+
+
+def _left_out_distances(squares: Array) -> Array:
+    """From squared distances to all gists, each gist's `distance` to the rest (Sherman and Morrison)."""
+    others = len(squares) - 1
+    left_out = squares * (len(squares) / others) ** 2 / (1 - (1 - _SHRINKAGE) * squares / others)
+    distances: Array = np.log(left_out + 1e-12) / 2
+    return distances
