@@ -61,6 +61,7 @@ def _domain_rows(domain: str, at_25: str, at_500: str) -> dict[str, Row]:
         **{f"{domain}-{spis}-span": Row("", _few(domain, spis)) for spis in (10, 100)},
         f"{domain}-500-span": Row("defaults", _few(domain, 500, f"{domain}_eval"), paper=at_500),
         f"{domain}-25-accurate": Row("sources", few, preset="accurate", paper=at_25),
+        f"{domain}-25-tiny": Row("tiny", few, preset="tiny"),
         f"{domain}-25-init": Row("sources", few, init="six-domains"),
         f"{domain}-25-taught": Row(
             "sources", few, teacher=f"{domain}-25-accurate", unlabelled=f"topv2/{domain}_train.tsv"
@@ -73,6 +74,7 @@ ROWS = {
     **_domain_rows("reminder", "68.71", "80.30"),
     "six-domains": Row("", SIX_DOMAINS, {"training": {"epochs": 1}}),
     "top-span": Row("defaults", TOP, SUPPORTED, paper="87.14", against_float=True),
+    "top-tiny": Row("tiny", TOP, SUPPORTED, "tiny", teacher="top-span"),
     "top-brief": Row("", TOP, SUPPORTED | {"training": {"updates": 300}}),  # for the server's load test
     "weather-25-rine": Row("defaults", WEATHER, {"model": "rine"}, paper="74.53", against_float=True),
     "reminder-25-rine": Row("defaults", REMINDER, {"model": "rine"}, paper="68.71"),

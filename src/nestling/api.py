@@ -63,8 +63,10 @@ def train(
         "training": {"epochs": epochs},
     }
     settings = choose_settings(preset, config, flags, read_manifest(init).settings if init else None)
-    if teacher is not None and unlabelled is None:
-        raise OptionError("a teacher needs text to label; add --unlabelled FILE, with one message a line")
+    if teacher is not None and unlabelled is None and not settings.teaching.variations:
+        raise OptionError(
+            "a teacher needs text to label; add --unlabelled FILE, with one message a line, or --preset tiny"
+        )
     check_replaceable(Path(output))
 
     dataset = _dataset(data)

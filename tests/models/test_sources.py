@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 import tiny
@@ -95,6 +96,34 @@ def test_with_no_teacher_a_model_teaches_itself_and_resumes_past_that(encoder, t
     assert "a first model is trained" not in capsys.readouterr().err
     assert record(tmp_path / "model")["taught_examples"] == 2
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+@pytest.mark.parametrize("model_type", ["bert", "roberta", "xlm-roberta", "lstm"])
+def test_on_variations_of_its_examples_a_student_follows_its_teacher(model_type, model, encoder, tmp_path):
+    other = {"GO": "EVENT", "EVENT": "GO", "HELLO": "HELLO"}
+    contrary = [replace(tree, label=other[tree.label]) for tree in GOLD]
+    training = {"updates": 60, "batch_size": 32, "head_rate": 2e-2}
+    given = {"encoder": "lstm" if model_type == "lstm" else encoder(model_type), "teacher": model}
+    config = tiny.small(teaching={"variations": 400}, training=training)
+    parser = nestling.train(contrary, dev=GOLD, output=tmp_path / "student", config=config, **given)
+    assert 50 < record(tmp_path / "student")["taught_examples"] <= 400
+    assert [parser.parse(text).label for text in ("drive to rome tonight", "any dinner today ?")] == [
+        "GO",
+        "EVENT",
+    ]
+
+
+def test_the_tiny_preset_trains_its_teacher_first_and_keeps_only_the_student(run, encoder, tmp_path):
+    (tmp_path / "own.txt").write_text("\n".join(tiny.ASSISTANT))
+    (tmp_path / "teacher.toml").write_text(f"[teaching]\nencoder = '{encoder('roberta')}'\nvariations = 50")
+    status, _, said = run(
+        *("train", tmp_path / "own.txt", "-o", tmp_path / "model", "--preset", "tiny", "--epochs", 1),
+        *("--encoder", encoder(), "--config", tmp_path / "teacher.toml"),
+    )
+    assert status == 0
+    assert said.index(str(encoder("roberta"))) < said.index("variations of the examples")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "own.txt", "teacher.toml"]
+    assert str(encoder()) in repr(nestling.load(tmp_path / "model"))
 
 
 def test_a_teacher_must_know_the_labels_of_the_data(model, encoder, tmp_path):

@@ -46,7 +46,9 @@ def train(
     ] = None,
     teacher: Annotated[
         Path | None,
-        typer.Option(help="The model that labels them.", show_default="a first version of this one"),
+        typer.Option(
+            help="The model that labels them, and that teaches `tiny`.", show_default="one trained first"
+        ),
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint.")] = False,
     format: FormatOption = None,
@@ -54,7 +56,7 @@ def train(
     """Train a parser on annotated examples."""
     import nestling
 
-    if teacher and not unlabelled:
+    if teacher and not (unlabelled or preset or config):  # which may ask for variations
         raise typer.BadParameter("--teacher needs --unlabelled FILE, the text that it is to label")
     dataset = nestling.read(*data, format=format)
     nestling.train(

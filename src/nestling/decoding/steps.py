@@ -16,7 +16,8 @@ from nestling.tree import Span
 
 Array = NDArray[Any]
 Arrays = dict[str, Array]
-Words = Sequence[tuple[int, ...]]  # the pieces of each word
+WordPieces = tuple[int, ...]
+Words = Sequence[WordPieces]
 
 
 class Request(NamedTuple):

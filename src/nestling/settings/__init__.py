@@ -1,7 +1,7 @@
 """What can be set, and how presets, files and flags set it."""
 
 from nestling.settings.choosing import choose_settings
-from nestling.settings.fields import LSTM, Family, Settings, TrainingSettings, ValueSettings
+from nestling.settings.fields import LSTM, Family, Settings, TeachingSettings, TrainingSettings, ValueSettings
 from nestling.settings.overrides import (
     override,
     override_from_file,
@@ -13,6 +13,7 @@ __all__ = [
     "LSTM",
     "Family",
     "Settings",
+    "TeachingSettings",
     "TrainingSettings",
     "ValueSettings",
     "choose_settings",

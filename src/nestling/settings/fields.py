@@ -44,6 +44,12 @@ class TrainingSettings:
 
 
 @dataclass(frozen=True)
+class TeachingSettings:
+    encoder: str | None = None  # of the teacher that is trained if none is given; else the model's own
+    variations: Index = 0  # the most texts to make from the examples, for the teacher to label
+
+
+@dataclass(frozen=True)
 class SpanSettings:
     hidden: Count = 256
     empty_weight: Amount | None = None
@@ -105,6 +111,7 @@ class Settings:
     leave_out: tuple[str, ...] = ()  # patterns; rows with such a label are neither trained on nor scored
     quantise: bool = True
     training: TrainingSettings = field(default_factory=TrainingSettings)
+    teaching: TeachingSettings = field(default_factory=TeachingSettings)
     span: SpanSettings = field(default_factory=SpanSettings)
     lstm: LstmSettings = field(default_factory=LstmSettings)
     rine: RineSettings = field(default_factory=RineSettings)

@@ -6,7 +6,7 @@ from itertools import count
 
 from nestling.dataset import Example
 from nestling.decoding.pipeline import Pipeline
-from nestling.decoding.steps import Arrays, Words
+from nestling.decoding.steps import Arrays, WordPieces, Words
 from nestling.errors import DataError, TextTooLongError
 from nestling.outline import Outline, between, outline_of
 from nestling.training.batches import like_length_batches
@@ -18,7 +18,7 @@ from nestling.training.swapping import Sample, Swapper
 _MOST_LISTED = 10
 
 
-def samples_of(examples: Sequence[Example], pipeline: Pipeline) -> list[Sample]:
+def samples_of(examples: Sequence[Example], pipeline: Pipeline) -> list[Sample[WordPieces]]:
     """Refuses examples that the model could not parse, all in one message."""
     samples, faults = [], []
     for example in examples:
@@ -57,7 +57,11 @@ def _listed_words(pipeline: Pipeline) -> dict[str, list[Words]]:
 
 
 def endless_batches(
-    samples: Sequence[Sample], words: Iterable[str], network: Network, pipeline: Pipeline, plan: Plan
+    samples: Sequence[Sample[WordPieces]],
+    words: Iterable[str],
+    network: Network,
+    pipeline: Pipeline,
+    plan: Plan,
 ) -> Iterator[list[Arrays]]:
     """The same batches for the same seed, so that a resumed run can skip to where it stopped."""
     swapper = Swapper(samples, plan.swap, _listed_words(pipeline))

@@ -18,7 +18,7 @@ from nestling.runtime.folder import MANIFEST, read_manifest
 from nestling.runtime.manifest import digest_of
 from nestling.runtime.parser import load
 from nestling.schema import Schema
-from nestling.settings import LSTM, Settings, override
+from nestling.settings import LSTM, Settings, TeachingSettings
 from nestling.training import teaching
 from nestling.training.checkpoint import Checkpoint
 from nestling.training.course import endless_batches, samples_of
@@ -34,6 +34,7 @@ from nestling.training.plan import make_plan
 from nestling.training.progress import Reporter
 from nestling.training.stages import Stages
 from nestling.training.team import Team
+from nestling.training.variations import variations
 from nestling.words import word_spans
 
 
@@ -46,7 +47,7 @@ class Job:
     output: Path
     init: Path | None = None
     messages: Mapping[Place, str] = field(default_factory=dict)  # unlabelled
-    teacher: Path | None = None  # with none, the model labels the messages for itself
+    teacher: Path | None = None  # with none, one is trained where it is needed
     resume: bool = False
 
     def digest(self) -> str:
@@ -89,7 +90,9 @@ def _train(job: Job, checkpoint: Checkpoint, team: Team, reporter: Reporter) -> 
     earlier = Earlier.open(job.init) if job.init else None
     split = split_data(job.examples, job.dev, job.settings.seed, earlier.seen if earlier else set())
     reporter.say(f"Starting from {job.init}" if job.init else f"Loading the encoder {job.settings.encoder}")
-    examples, taught = split.training, []
+    examples = split.training
+    taught: Sequence[Example] = ()
+    varied: Sequence[Example] = ()
     network, pipeline = _build_for(examples, job, earlier)
     if warning := legibility_warning(_words(examples), pipeline.pieces, job.settings):
         logging.getLogger("nestling").warning("%s", warning)
@@ -97,9 +100,10 @@ def _train(job: Job, checkpoint: Checkpoint, team: Team, reporter: Reporter) -> 
         samples_of(examples, pipeline),
         samples_of(split.dev if split.is_held_out else (), pipeline),
     )
-    if job.messages:  # only now, so that a wrong encoder or example fails before the long work
-        taught = _taught(job, split, pipeline, checkpoint, reporter)
-        examples = teaching.mixed(examples, taught)
+    # Only now, so that a wrong encoder or example fails before the long work.
+    if job.messages or job.settings.teaching.variations:
+        taught, varied = _taught(job, split, network, pipeline, checkpoint, reporter)
+        examples = teaching.mixed(examples, [*taught, *varied])
         network, pipeline = _build_for(examples, job, earlier)
         samples = samples_of(examples, pipeline)
         held = samples_of(split.dev if split.is_held_out else (), pipeline)
@@ -110,7 +114,7 @@ def _train(job: Job, checkpoint: Checkpoint, team: Team, reporter: Reporter) -> 
     record: dict[str, Any] = {
         "data_digest": job.digest(),
         "examples": len(split.training) + len(split.dev) * bool(plan.last_updates),
-        "taught_examples": len(taught),
+        "taught_examples": len(taught) + len(varied),
         "from_earlier_model": earlier is not None,
         "dev_examples": len(split.dev),
         "dev_source": split.dev_source + " until the last stage" * bool(plan.last_updates),
@@ -141,21 +145,37 @@ def _build_for(examples: Sequence[Example], job: Job, earlier: Earlier | None) -
 
 
 def _taught(
-    job: Job, split: Split, student: Pipeline, checkpoint: Checkpoint, reporter: Reporter
-) -> list[Example]:
-    messages = teaching.unseen(job.messages, [*split.training, *split.dev])
-    teacher = job.teacher or _own_teacher(job, checkpoint.teacher, reporter)
-    reporter.say(f"Labelling {len(messages):,} new and distinct texts, of {len(job.messages):,}")
-    with reporter.bar("Labelling", 0, len(messages)):
-        return teaching.label(load(teacher), student, messages, reporter.advance)
+    job: Job, split: Split, network: Network, student: Pipeline, checkpoint: Checkpoint, reporter: Reporter
+) -> tuple[list[Example], list[Example]]:
+    """The user's messages, and variations of all the texts, with a teacher's trees."""
+    known = [example.tree.text for example in (*split.training, *split.dev)]
+    messages, taught = teaching.unseen(job.messages, known), []
+    if job.messages and not messages:
+        raise DataError("no unlabelled text is new: each is blank, or is an example already")
+    teacher = load(job.teacher or _own_teacher(job, split, checkpoint.teacher, reporter))
+    teaching.check_teacher(teacher, student)
+    if messages:
+        reporter.say(f"Labelling {len(messages):,} new and distinct texts, of {len(job.messages):,}")
+        taught = teaching.label_messages(teacher, student, messages, reporter)
+    if not (most := job.settings.teaching.variations):
+        return taught, []
+    made = variations([*split.training, *taught], network.encoder, most, job.settings.seed)
+    texts = {Place("variation", number): text for number, text in enumerate(made, 1)}
+    texts = teaching.unseen(texts, [*known, *messages.values()])
+    reporter.say(f"Labelling {len(texts):,} variations of the examples")
+    return taught, teaching.label(teacher, student, texts, reporter)[0]
 
 
-def _own_teacher(job: Job, folder: Path, reporter: Reporter) -> Path:
-    settings = override(job.settings, {"training": {"learn_held_out": False}})  # they are the student's too
-    job = replace(job, settings=settings, messages={}, output=folder)
+def _own_teacher(job: Job, split: Split, folder: Path, reporter: Reporter) -> Path:
+    """It learns nothing of the student's dev data."""
+    own = job.settings
+    settings, init = replace(own, teaching=TeachingSettings()), job.init
+    if own.teaching.encoder is not None:
+        settings, init = Settings(encoder=own.teaching.encoder, seed=own.seed, scope=own.scope), None
+    job = Job(split.training, split.dev, job.lexicon, settings, folder, init, resume=job.resume)
     finished = read_manifest(job.output) if job.resume and (job.output / MANIFEST).exists() else None
     if not finished or (finished.training["data_digest"], finished.settings) != (job.digest(), job.settings):
-        reporter.say("With no --teacher, a first model is trained to label the unlabelled texts")
+        reporter.say("With no --teacher, a first model is trained to be the teacher")
         train_model(job, reporter)
     return job.output
 

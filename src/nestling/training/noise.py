@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 
 from nestling.decoding.pieces import Pieces
+from nestling.decoding.steps import WordPieces
 from nestling.outline import Outline
 from nestling.training.swapping import Sample
 
@@ -17,11 +18,11 @@ class Noise:
         self._lower = {pieces.of(word): pieces.of(word.lower()) for word in sorted(set(words))}
         self._unspoken = {pieces.of(sign) for sign in _UNSPOKEN} - {(pieces.frame.unknown,)}
 
-    def vary(self, sample: Sample, chance: random.Random) -> Sample:
+    def vary(self, sample: Sample[WordPieces], chance: random.Random) -> Sample[WordPieces]:
         words, outline = self._as_spoken(sample) if chance.random() < self._spoken else sample
         return Sample([self._mask if chance.random() < self._hidden else word for word in words], outline)
 
-    def _as_spoken(self, sample: Sample) -> Sample:
+    def _as_spoken(self, sample: Sample[WordPieces]) -> Sample[WordPieces]:
         kept = [index for index, word in enumerate(sample.words) if word not in self._unspoken]
         nodes = tuple(
             node._replace(start=bisect_left(kept, node.start), end=bisect_left(kept, node.end))

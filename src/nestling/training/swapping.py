@@ -3,38 +3,39 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
-from nestling.decoding.steps import Words
 from nestling.outline import Outline, shifted
 from nestling.tree import Label, Span
 
+Word = TypeVar("Word")  # its text, or its pieces
 
-class Sample(NamedTuple):
-    words: Words
+
+class Sample(NamedTuple, Generic[Word]):
+    words: Sequence[Word]
     outline: Outline
 
 
-class Phrase(NamedTuple):
+class Phrase(NamedTuple, Generic[Word]):
     """Words and the nodes over them, counted from the first word."""
 
-    words: Words
+    words: Sequence[Word]
     nodes: Sequence[Span]
 
 
-class Swapper:
+class Swapper(Generic[Word]):
     """Only the outermost node of a span is swapped, so no new chain of labels arises."""
 
     def __init__(
-        self, samples: Sequence[Sample], share: float, listed: Mapping[str, Sequence[Words]]
+        self, samples: Sequence[Sample[Word]], share: float, listed: Mapping[str, Sequence[Sequence[Word]]]
     ) -> None:
         self._listed = listed
         self._share = share
-        self._phrases: dict[Label, list[Phrase]] = defaultdict(list)
+        self._phrases: dict[Label, list[Phrase[Word]]] = defaultdict(list)
         for words, outline in samples:
             self._collect(Phrase(words, outline.nodes))
 
-    def _collect(self, phrase: Phrase, parent_shares_span: bool = False) -> None:
+    def _collect(self, phrase: Phrase[Word], parent_shares_span: bool = False) -> None:
         for node, inside in _children(phrase):
             if node.label.kind == "slot" and not (
                 parent_shares_span and len(inside.words) == len(phrase.words)
@@ -42,18 +43,20 @@ class Swapper:
                 self._phrases[node.label].append(inside)
             self._collect(inside, parent_shares_span=True)
 
-    def _replacement(self, label: Label, chance: random.Random) -> Phrase:
+    def _replacement(self, label: Label, chance: random.Random) -> Phrase[Word]:
         """Half the time, where the label has a value list, one of its values."""
         if (listed := self._listed.get(label.name or "")) and chance.random() < 0.5:
             return Phrase(chance.choice(listed), ())
         return chance.choice(self._phrases[label])
 
-    def vary(self, sample: Sample, chance: random.Random) -> Sample:
+    def vary(self, sample: Sample[Word], chance: random.Random) -> Sample[Word]:
         words, nodes = self._vary(Phrase(sample.words, sample.outline.nodes), chance)
         return Sample(words, Outline(sample.outline.root, tuple(nodes)))
 
-    def _vary(self, phrase: Phrase, chance: random.Random, parent_shares_span: bool = False) -> Phrase:
-        words: list[tuple[int, ...]] = []
+    def _vary(
+        self, phrase: Phrase[Word], chance: random.Random, parent_shares_span: bool = False
+    ) -> Phrase[Word]:
+        words: list[Word] = []
         nodes: list[Span] = []
         copied = 0
         for node, inside in _children(phrase):
@@ -71,7 +74,7 @@ class Swapper:
         return Phrase([*words, *phrase.words[copied:]], nodes)
 
 
-def _children(phrase: Phrase) -> Iterator[tuple[Span, Phrase]]:
+def _children(phrase: Phrase[Word]) -> Iterator[tuple[Span, Phrase[Word]]]:
     """Each outermost node, and what it holds."""
     index = 0
     while index < len(phrase.nodes):

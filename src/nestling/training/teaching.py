@@ -1,8 +1,8 @@
-"""Examples from users' unlabelled messages, labelled by a teacher."""
+"""Examples that a teacher has labelled: users' messages, and variations of their examples."""
 
 import logging
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 from nestling.dataset import Example, Place
 from nestling.decoding.lexicon import key_of
@@ -10,49 +10,56 @@ from nestling.decoding.pipeline import Pipeline
 from nestling.errors import DataError
 from nestling.runtime.parser import Parser, parse_or_refuse, pipeline_of
 from nestling.training.course import samples_of
+from nestling.training.progress import Reporter
 from nestling.tree import Tree
+
+Faults = dict[str, list[Place]]  # the texts that are left out, by the reason
 
 _TAUGHT_FOR_EACH = 4  # the user's own examples are repeated, so that they make up a fifth of an epoch
 
 
-def unseen(messages: Mapping[Place, str], known: Iterable[Example]) -> dict[Place, str]:
-    """Each message once, less those that are examples already: a dev text must not be trained on."""
-    keys, kept = {"", *(key_of(example.tree.text) for example in known)}, {}
+def unseen(messages: Mapping[Place, str], known: Iterable[str]) -> dict[Place, str]:
+    """Each message once, less those that are known already: a dev text must not be trained on."""
+    keys, kept = {"", *map(key_of, known)}, {}
     for place, text in messages.items():
         if (key := key_of(text)) not in keys:
             keys.add(key)
             kept[place] = text
-    if not kept:
-        raise DataError("no unlabelled text is new: each is blank, or is an example already")
     return kept
 
 
-def label(
-    teacher: Parser,
-    student: Pipeline,
-    messages: dict[Place, str],
-    done: Callable[[], None],
-) -> list[Example]:
-    """The teacher's trees, as far as they are in scope and the student can learn them."""
+def check_teacher(teacher: Parser, student: Pipeline) -> None:
     known = pipeline_of(teacher).schema.index
     if missing := [str(label) for label in student.schema.labels if label not in known]:
         raise DataError(
             f"the teacher does not know {', '.join(missing[:5])}{' and more' * (len(missing) > 5)}, and "
             "would teach the model to miss such labels; train the teacher on this data first"
         )
-    taught: list[Example] = []
-    first_places: dict[str, Place] = {}
-    counts: Counter[str] = Counter()
-    for place, tree in zip(messages, parse_or_refuse(teacher, messages.values()), strict=True):
-        if fault := _fault(tree, student):
-            first_places.setdefault(fault, place)
-            counts[fault] += 1
-        elif isinstance(tree, Tree):
-            taught.append(Example(tree, place))
-        done()
-    for fault, place in first_places.items():
+
+
+def label(
+    teacher: Parser, student: Pipeline, texts: Mapping[Place, str], reporter: Reporter
+) -> tuple[list[Example], Faults]:
+    """The teacher's trees, as far as they are in scope and the student can learn them."""
+    taught, faults = [], defaultdict(list)
+    with reporter.bar("Labelling", 0, len(texts)):
+        for place, tree in zip(texts, parse_or_refuse(teacher, texts.values()), strict=True):
+            if fault := _fault(tree, student):
+                faults[fault].append(place)
+            elif isinstance(tree, Tree):
+                taught.append(Example(tree, place))
+            reporter.advance()
+    return taught, faults
+
+
+def label_messages(
+    teacher: Parser, student: Pipeline, messages: Mapping[Place, str], reporter: Reporter
+) -> list[Example]:
+    """Like `label`, and tells the user of those that are left out."""
+    taught, faults = label(teacher, student, messages, reporter)
+    for fault, places in faults.items():
         message = "%s: an unlabelled text is left out, since %s (%s in all)"
-        logging.getLogger("nestling").warning(message, place, fault, f"{counts[fault]:,}")
+        logging.getLogger("nestling").warning(message, places[0], fault, f"{len(places):,}")
     if not taught:
         raise DataError("every unlabelled text is left out; give messages like those in the examples")
     return taught

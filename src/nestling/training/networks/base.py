@@ -24,6 +24,7 @@ class Encoder(nn.Module):
 
     width: int
     pieces: Pieces
+    embedding: nn.Embedding  # of the pieces
     description: dict[str, Any]
     rate: float  # a learning rate that suits it
     head_rate: float

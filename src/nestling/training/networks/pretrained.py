@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import torch
 import transformers
-from torch import Tensor
+from torch import Tensor, nn
 
 from nestling.decoding.pieces import Frame, Pieces
 from nestling.errors import SettingsError
@@ -25,19 +25,25 @@ _PLAIN: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False, "a
 
 class PretrainedEncoder(Encoder):
     head_rate = 2e-3
-    passes = 1.0
 
     def __init__(self, model: Any, pieces: Pieces, settings: Settings) -> None:
         super().__init__()
         self.model, self.pieces, config = model, pieces, model.config
         model.pooler = None
-        model.get_input_embeddings().requires_grad_(settings.training.train_embeddings)
+        self.embedding.requires_grad_(settings.training.train_embeddings)
         self.width = config.hidden_size
         self._modules_of_layers = list((getattr(model, "transformer", None) or model.encoder).layer)
         self._layers = [Layer.of(module, config.num_attention_heads) for module in self._modules_of_layers]
         self.description = {key: value for key, value in config.to_diff_dict().items() if key[0] != "_"}
         # Wider and deeper encoders want smaller steps: 3e-4 for MiniLM-L6, 5e-5 for a base size.
         self.rate = min(1e-3, 3e-4 * (384 / self.width) ** 2 * math.sqrt(6 / config.num_hidden_layers))
+        self.passes = max(1, 384 / self.width)  # and narrow ones know less to begin with
+
+    @property
+    def embedding(self) -> nn.Embedding:  # type: ignore[override]
+        """Not an attribute, which would store the weights under a second name."""
+        layer: nn.Embedding = self.model.get_input_embeddings()
+        return layer
 
     @classmethod
     def fetch(cls, settings: Settings) -> Self:
@@ -69,7 +75,7 @@ class PretrainedEncoder(Encoder):
         return 1 - (int(layer[1]) + 1) / int(self.model.config.num_hidden_layers) if layer else 1
 
     def embed(self, pieces: Tensor) -> Tensor:
-        embedded: Tensor = self.model.get_input_embeddings()(pieces.clamp(min=0))
+        embedded: Tensor = self.embedding(pieces.clamp(min=0))
         return embedded
 
     def forward(self, pieces: Tensor, embedded: Tensor | None = None) -> Tensor:

@@ -1,0 +1,56 @@
+"""New texts for a teacher to label: the examples, with slots swapped and some words changed."""
+
+import random
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import torch
+from tokenizers import Tokenizer
+
+from nestling.dataset import Example
+from nestling.outline import outline_of
+from nestling.training.networks.base import Encoder
+from nestling.training.swapping import Sample, Swapper
+from nestling.words import word_spans
+
+_MOST_FOR_EACH = 100  # example
+_SWAPPED = 0.6
+_CHANGED, _DROPPED = 0.15, 0.03  # of the words
+_NEIGHBOURS = 15
+
+
+def variations(examples: Sequence[Example], encoder: Encoder, most: int, seed: int) -> Iterator[str]:
+    """Some come twice, and some make no sense; the teacher leaves those out."""
+    samples = [_sample(example) for example in examples]
+    swapper, chance = Swapper(samples, _SWAPPED, {}), random.Random(seed)
+    near = cache(_Vocabulary(encoder).near)
+    chance.shuffle(samples)
+    for number in range(min(most, _MOST_FOR_EACH * len(samples))):
+        words = swapper.vary(samples[number % len(samples)], chance).words
+        kept = (word for word in words if chance.random() > _DROPPED)
+        yield " ".join(chance.choice(near(word)) if chance.random() < _CHANGED else word for word in kept)
+
+
+def _sample(example: Example) -> Sample[str]:
+    spans = list(word_spans(example.tree.text))
+    return Sample([example.tree.text[start:end] for start, end in spans], outline_of(example.tree, spans))
+
+
+class _Vocabulary:
+    """The words that are one piece to an encoder."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._pieces, tokenizer = encoder.pieces, Tokenizer.from_str(encoder.pieces.tokenizer_json)
+        texts = tokenizer.decode_batch([[piece] for piece in range(tokenizer.get_vocab_size())])
+        words = {piece: text.strip() for piece, text in enumerate(texts) if text.strip().isalnum()}
+        words = {piece: word for piece, word in words.items() if self._pieces.of(word) == (piece,)}
+        vectors = encoder.embedding.weight.detach()
+        self._vectors = torch.nn.functional.normalize(vectors - vectors.mean(0))
+        self._words, self._of_words = list(words.values()), self._vectors[list(words)]
+
+    def near(self, word: str) -> list[str]:
+        """Those that the encoder finds most like this one. A sign has no likes."""
+        if not word.isalnum() or not self._words:
+            return [word]
+        likeness = self._of_words @ self._vectors[list(self._pieces.of(word))].mean(0)
+        return [self._words[row] for row in likeness.topk(min(_NEIGHBOURS, len(likeness))).indices.tolist()]
