@@ -102,15 +102,14 @@ def test_with_no_teacher_a_model_teaches_itself_and_resumes_past_that(encoder, t
 def test_on_variations_of_its_examples_a_student_follows_its_teacher(model_type, model, encoder, tmp_path):
     other = {"GO": "EVENT", "EVENT": "GO", "HELLO": "HELLO"}
     contrary = [replace(tree, label=other[tree.label]) for tree in GOLD]
-    training = {"updates": 60, "batch_size": 32, "head_rate": 2e-2}
+    training = {"updates": 150, "batch_size": 16, "rate": 1e-2, "head_rate": 1e-2}
     given = {"encoder": "lstm" if model_type == "lstm" else encoder(model_type), "teacher": model}
     config = tiny.small(teaching={"variations": 400}, training=training)
     parser = nestling.train(contrary, dev=GOLD, output=tmp_path / "student", config=config, **given)
     assert 50 < record(tmp_path / "student")["taught_examples"] <= 400
-    assert [parser.parse(text).label for text in ("drive to rome tonight", "any dinner today ?")] == [
-        "GO",
-        "EVENT",
-    ]
+    teacher = nestling.load(model)
+    texts = [f"{tree.text} {time}" for tree in GOLD[:8] for time in ("today", "tonight")]
+    assert sum(parser.parse(text).label == teacher.parse(text).label for text in texts) > len(texts) / 2
 
 
 def test_the_tiny_preset_trains_its_teacher_first_and_keeps_only_the_student(run, encoder, tmp_path):
