@@ -10,9 +10,11 @@ from benchmarks.rows import ROWS
 from benchmarks.tables import rewrite_page
 
 OTHER_ROWS = {
-    "latency": "speed",
-    "rine-against-seq2seq": "speed",
-    "demo": "speed",
+    **dict.fromkeys(("latency", "bulk", "tiny", "rine-against-seq2seq"), "speed"),
+    **dict.fromkeys(("start-up", "million-lines", "demo"), "commands"),
+    "training-step": "training_step",
+    "growth": "growth",
+    "rasa": "peers",
     "serving": "serving",
     "long-text": "users_files",
     "luis-pizza": "users_files",

@@ -1,66 +1,40 @@
-"""Timings. Run them on an idle machine; each ratio comes from one run, with its two sides taking turns."""
+"""The time to parse, within one process."""
 
-import gc
-import logging
-import subprocess
-import sys
-import time
-import warnings
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from statistics import fmean
-from tempfile import TemporaryDirectory
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
 
+import numpy as np
 import torch
 
 import nestling
 from benchmarks.accuracy import Bench
+from benchmarks.bare import bare_passes
 from benchmarks.record import Result
-from benchmarks.rows import REMINDER, TOP
-from nestling.runtime.parser import open_model
-from nestling.runtime.session import open_session
-from nestling.settings import Settings
-from nestling.training.networks.pretrained import PretrainedEncoder
+from benchmarks.rows import REMINDER, SUPPORTED, TOP
+from benchmarks.timing import mean_milliseconds
+from nestling.dataset import Example, without_labels
+from nestling.decoding.lexicon import Lexicon
+from nestling.decoding.steps import Array
+from nestling.runtime.folder import WEIGHTS, read_manifest
+from nestling.runtime.parser import in_threads, pipeline_of
+from nestling.schema import Schema
+from nestling.settings import preset_settings
+from nestling.training.batches import padded
+from nestling.training.course import samples_of
+from nestling.training.job import build
 
-_BLOCK = 100  # texts; the first of each finds the caches cold
-_WARM_UP = 20
-
-
-def mean_milliseconds(
-    rivals: Mapping[str, Callable[[str], object]], texts: Sequence[str]
-) -> dict[str, float]:
-    """Rivals take turns on blocks of texts, so that they share any drift and still keep their caches."""
-    seconds: dict[str, list[float]] = {name: [] for name in rivals}
-    gc.freeze()  # or whichever rival allocates is charged for sweeping torch, which no parser loads
-    for start in range(0, len(texts), _BLOCK):
-        for name, rival in rivals.items():
-            for text in texts[start : start + _BLOCK]:
-                started = time.perf_counter()
-                rival(text)
-                seconds[name].append(time.perf_counter() - started)
-    return {name: round(1000 * fmean(taken[_WARM_UP:]), 3) for name, taken in seconds.items()}
+_BULK, _BATCH = 1000, 32  # texts
 
 
-def latency(bench: Bench) -> Result:
-    """The default model, from text to tree, against one pass of each 8-bit export of its bare encoder."""
-    model = bench.model("top-span")
-    pipeline = open_model(model).pipeline
-    texts = bench.texts(TOP.test)[::4]
-    pieces = {text: pipeline.pieces.frame.around(pipeline.cut(text)[1])["pieces"][None] for text in texts}
+def _token_ids(parser: nestling.Parser, texts: Sequence[str]) -> dict[str, Array]:
+    pipeline = pipeline_of(parser)
+    return {text: pipeline.pieces.frame.around(pipeline.cut(text)[1])["pieces"][None] for text in texts}
 
-    def bare_pass(path: Path) -> Callable[[str], object]:
-        session = open_session(path)
-        return lambda text: session.run(None, {"pieces": pieces[text]})
 
-    encoder = PretrainedEncoder.fetch(pipeline.settings).eval()
-    with TemporaryDirectory() as folder:
-        exports = [
-            *_bare_exports(_Stock(encoder.model).eval(), Path(folder, "stock")),
-            *_bare_exports(encoder, Path(folder, "tuned")),
-        ]
-        bare = {f"{path.parent.name}-{path.stem}": bare_pass(path) for path in exports}
-    taken = mean_milliseconds({"nestling": nestling.load(model).parse, **bare}, texts)
-    fastest, stock = (min(taken[name] for name in bare if name.startswith(kind)) for kind in ("", "stock"))
+def _against_bare(taken: dict[str, float]) -> Result:
+    bare = {name: own for name, own in taken.items() if name != "nestling"}
+    fastest, stock = (min(bare[name] for name in bare if name.startswith(kind)) for kind in ("", "stock"))
     return {
         "ratio": taken["nestling"] / fastest,
         "stock_ratio": taken["nestling"] / stock,
@@ -72,36 +46,68 @@ def latency(bench: Bench) -> Result:
     }
 
 
-class _Stock(torch.nn.Module):
-    """The encoder as its own library runs it."""
-
-    def __init__(self, model: torch.nn.Module) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, pieces: torch.Tensor) -> torch.Tensor:
-        states: torch.Tensor = self.model(pieces)[0]
-        return states
+def latency(bench: Bench) -> Result:
+    """The default model, from text to tree, against one pass of each 8-bit export of its bare encoder."""
+    parser, texts = nestling.load(bench.model("top-span")), bench.texts(TOP.test)[::4]
+    pieces, passes = _token_ids(parser, texts), bare_passes(pipeline_of(parser).settings, batched=False)
+    bare = {name: lambda text, run=run: run(pieces[text]) for name, run in passes.items()}
+    return _against_bare(mean_milliseconds({"nestling": parser.parse, **bare}, texts))
 
 
-def _bare_exports(encoder: torch.nn.Module, folder: Path) -> list[Path]:
-    from onnxruntime.quantization import QuantType, quantize_dynamic
-    from onnxruntime.transformers.optimizer import optimize_model
+def bulk(bench: Bench) -> Result:
+    """`parse_many` against the bare encoder on batches with no padding, both on all cores."""
+    parser, texts = nestling.load(bench.model("top-span")), bench.texts(TOP.test)
+    pieces, passes = _token_ids(parser, texts), bare_passes(pipeline_of(parser).settings, batched=True)
 
-    folder.mkdir()
-    plain, fused = folder / "plain.onnx", folder / "fused.onnx"
-    logging.disable(logging.WARNING)
-    with warnings.catch_warnings(action="ignore"):
-        example, axes = (torch.ones(1, 9, dtype=torch.int64),), {"pieces": {1: "length"}}
-        torch.onnx.export(encoder, example, plain, input_names=["pieces"], dynamic_axes=axes, dynamo=False)
-    optimize_model(str(plain), opt_level=0).save_model_to_file(str(fused))
-    exports = []
-    for graph in (plain, fused):
-        for weights in (QuantType.QInt8, QuantType.QUInt8):
-            exports.append(folder / f"{graph.stem}-{weights.name}.onnx")
-            quantize_dynamic(graph, exports[-1], weight_type=weights, extra_options={"DefaultTensorType": 1})
-    logging.disable(logging.NOTSET)
-    return exports
+    def in_batches(run: Callable[[Array], object], block: Sequence[str]) -> object:
+        by_length = defaultdict(list)
+        for text in block:
+            by_length[pieces[text].size].append(pieces[text])
+        batches = (own[at : at + _BATCH] for own in by_length.values() for at in range(0, len(own), _BATCH))
+        return list(in_threads(run, map(np.concatenate, batches), None))
+
+    rivals = {name: partial(in_batches, run) for name, run in passes.items()}
+    rivals["nestling"] = lambda block: list(parser.parse_many(block))
+    blocks = [texts[start : start + _BULK] for start in range(0, 5 * _BULK, _BULK)]
+    taken = mean_milliseconds(rivals, blocks, turn=1, warm_up=1)
+    return _against_bare({name: round(own / _BULK, 3) for name, own in taken.items()})
+
+
+def tiny(bench: Bench) -> Result:
+    """Against the default model, and against RINE on roberta-base in torch, taking the gold steps."""
+    folder, test = bench.model("top-tiny"), nestling.read(bench.data / TOP.test)
+    small, default = nestling.load(folder), nestling.load(bench.model("top-span"))
+    taken = mean_milliseconds({"tiny": small.parse, "default": default.parse}, [tree.text for tree in test])
+
+    examples = without_labels(test, SUPPORTED["leave_out"])
+    rine = _gold_steps(pipeline_of(default).schema)
+    torch.set_num_threads(1)
+    rivals = {"tiny": lambda example: small.parse(example.tree.text), "rine": rine}
+    against_rine = mean_milliseconds(rivals, examples[::20])
+    deployed = (folder / stored for name, stored in read_manifest(folder).files.items() if name != WEIGHTS)
+    return {
+        "times_default": taken["default"] / taken["tiny"],
+        "tiny_ms": taken["tiny"],
+        "default_ms": taken["default"],
+        "times_rine": against_rine["rine"] / against_rine["tiny"],
+        "rine_ms": against_rine["rine"],
+        "megabytes": sum(path.stat().st_size for path in deployed) / 1e6,
+        "models": ["top-tiny", "top-span"],
+    }
+
+
+def _gold_steps(schema: Schema) -> Callable[[Example], object]:
+    """A pass for each node and one to end. The time does not depend on the weights, so none are trained."""
+    network, pipeline = build(preset_settings("rine-base"), schema, [], Lexicon())
+    network.eval()
+
+    @torch.inference_mode()
+    def steps(example: Example) -> None:
+        for lesson in network.lessons(*samples_of([example], pipeline)[0]):
+            batch = padded([lesson], torch.device("cpu"))
+            network.scores(batch["pieces"], batch["markers"])
+
+    return steps
 
 
 def rine_against_seq2seq(bench: Bench) -> Result:
@@ -116,12 +122,3 @@ def rine_against_seq2seq(bench: Bench) -> Result:
         **rates,
         "models": [f"reminder-25-{family}" for family in parsers],
     }
-
-
-def demo(bench: Bench) -> Result:
-    """The whole command, with the encoder already downloaded."""
-    PretrainedEncoder.fetch(Settings())
-    with TemporaryDirectory() as folder:
-        started = time.monotonic()
-        subprocess.run([sys.executable, "-m", "nestling", "demo", "-o", folder + "/model"], check=True)
-        return {"seconds": round(time.monotonic() - started), "seed": Settings.seed}

@@ -62,6 +62,7 @@ _TRUST = ("Dev examples", "Calibration error", "AUROC", "Strays caught", "Turned
 _TABLES = {  # the section of their rows, and their columns
     "defaults": ("defaults", (*_TREES, "Each seed", "Lost to 8 bits", "Minutes")),
     "sources": ("sources", (*_TREES, "Minutes")),
+    "tiny": ("tiny", (*_TREES, "Minutes")),
     "trust": ("defaults", _TRUST),
     "papers": ("papers", (*_TREES, "Updates", "Minutes")),
     "slots": ("slots", ("Exact match", "Precision", "Recall", "F1", "Nested F1", "Minutes")),
@@ -90,6 +91,37 @@ _OTHER_FIGURES = (
         "latency",
         "The same, against the fastest export that the standard tools make",
         "{stock_ratio:.2f}× ({stock_ms:.2f} ms)",
+    ),
+    (
+        "bulk",
+        "`parse_many` against the bare encoder in batches, both on all cores",
+        "{ratio:.2f}× ({parse_ms:.2f} ms a text against {bare_ms:.2f} ms)",
+    ),
+    (
+        "tiny",
+        "The speed of `top-tiny` against that of `top-span`, and its size to deploy",
+        "{times_default:.1f}× ({tiny_ms:.2f} ms against {default_ms:.2f} ms); {megabytes:.1f} MB",
+    ),
+    (
+        "tiny",
+        "The same against RINE on roberta-base in torch, taking the gold steps",
+        "{times_rine:.0f}× ({rine_ms:.0f} ms)",
+    ),
+    (
+        "training-step",
+        "An update of the default model, against a bare forward and backward pass on as many pieces",
+        "{ratio:.2f}× ({update_ms:.0f} ms against {bare_ms:.0f} ms)",
+    ),
+    (
+        "start-up",
+        "`nestling parse` of one text, against starting Python and opening the same graph",
+        "{ratio:.2f}× ({seconds:.2f} s against {bare_seconds:.2f} s); {megabytes:.0f} MB",
+    ),
+    (
+        "million-lines",
+        "`nestling parse --input` on a million distinct lines, with `top-tiny`",
+        "{seconds:.0f} s, {cores_busy:.1f} cores busy; {megabytes:.0f} MB, "
+        "against {megabytes_for_a_tenth:.0f} MB for a tenth of them",
     ),
     (
         "serving",
@@ -149,6 +181,34 @@ def _ideas_table() -> str:
     return _table(["Idea", *columns], [*rows, ["Seeds", *(str(len(own)) for own in columns.values())]])
 
 
+def _peers_table() -> str:
+    names = {"default": "Nestling", "tiny": "Nestling, `--preset tiny`", "rasa": "Rasa 3.6.21 (DIET)"}
+    columns = {
+        "Exact match": "{exact_match:.1%}",
+        "A text": "{ms:.2f} ms",
+        "Start-up": "{start_up_seconds:.2f} s",
+        "Memory": "{megabytes:.0f} MB",
+        "Training": "{training_seconds} s",
+    }
+    systems = (read_result("rasa") or {}).get("systems", {})
+    rows = [
+        [names[name], *(cell.format(**own) for cell in columns.values())] for name, own in systems.items()
+    ]
+    return _table(["System", *columns], rows or [["not run"]])
+
+
+def _growth_table() -> str:
+    result = read_result("growth") or {}
+    rows = [
+        [
+            f"{own['training_seconds']} s, 300 updates" if "training_seconds" in own else "`top-span`",
+            *(cell.format(**own) for cell in ("{labels}", "{words}", "{ms:.1f} ms", "{megabytes:.0f} MB")),
+        ]
+        for own in (*result.get("by_words", ()), *result.get("by_labels", ()))
+    ]
+    return _table(["Model", "Labels", "Words", "A text", "Memory"], rows or [["not run"]])
+
+
 def _hardware() -> str:
     results = (read_result(path.stem) for path in RESULTS.glob("*.json"))
     return "Hardware: " + "; ".join(sorted({result["hardware"] for result in results if result})) + "."
@@ -158,7 +218,13 @@ def filled(page: str) -> str:
     """The page, with what stands between each `<!-- name -->` and `<!-- end -->` made anew."""
 
     def fill(match: re.Match[str]) -> str:
-        special = {"other": _other_table, "ideas": _ideas_table, "hardware": _hardware}
+        special = {
+            "other": _other_table,
+            "ideas": _ideas_table,
+            "peers": _peers_table,
+            "growth": _growth_table,
+            "hardware": _hardware,
+        }
         content = special[match[1]]() if match[1] in special else _accuracy_table(match[1])
         return f"<!-- {match[1]} -->\n{content}\n<!-- end -->"
 
