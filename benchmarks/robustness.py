@@ -10,7 +10,8 @@ import numpy as np
 import nestling
 from benchmarks.record import Result
 from nestling.decoding.steps import run
-from nestling.runtime.parser import in_threads, open_model
+from nestling.runtime.parser import open_model
+from nestling.runtime.pools import in_threads
 from nestling.tree import Span, Tree, assemble
 
 DOMAINS = ("alarm", "event", "messaging", "music", "navigation", "reminder", "timer", "weather")

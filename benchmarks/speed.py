@@ -17,7 +17,8 @@ from nestling.dataset import Example, without_labels
 from nestling.decoding.lexicon import Lexicon
 from nestling.decoding.steps import Array
 from nestling.runtime.folder import WEIGHTS, read_manifest
-from nestling.runtime.parser import in_threads, pipeline_of
+from nestling.runtime.parser import pipeline_of
+from nestling.runtime.pools import in_threads
 from nestling.schema import Schema
 from nestling.settings import preset_settings
 from nestling.training.batches import padded

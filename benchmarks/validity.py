@@ -4,7 +4,8 @@ from pathlib import Path
 
 from nestling.decoding.pointer import PointerDecoder
 from nestling.decoding.steps import Array, Words, run
-from nestling.runtime.parser import in_threads, open_model
+from nestling.runtime.parser import open_model
+from nestling.runtime.pools import in_threads
 from nestling.schema import Schema
 from nestling.tree import Label
 

@@ -40,6 +40,41 @@ def test_ray_gives_the_trees_of_one_process_and_survives_refused_rows(model, tmp
     assert "too long" in too_long["error"] and "no text" in missing["error"]
 
 
+def long_file(folder):
+    texts = [tree.text for tree in tiny.trees(tiny.ASSISTANT)]
+    lines = [f"{texts[number % 10]} {number}".ljust(600).encode() for number in range(500)]
+    lines[70:70] = [b"\xff", b"a " * 300, b""]
+    (folder / "lines.txt").write_bytes(b"\n".join(lines))
+    return folder / "lines.txt"
+
+
+def test_a_long_file_is_parsed_by_several_processes_as_by_one(model, run, tmp_path):
+    command = ("parse", model, "--input", long_file(tmp_path), "--intents", "GO,EVENT", "--alternatives", 1)
+    before = os.times().children_user
+    status, printed, said = run(*command, "--threads", 2)
+    assert os.times().children_user > before
+    assert (status, printed, said) == run(*command, "--threads", 1)
+    assert (status, printed.count("\n"), printed.count('"error"')) == (1, 503, 2)
+
+
+def test_workers_end_when_the_command_is_killed(model, tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "nestling",
+        "parse",
+        model,
+        "--input",
+        long_file(tmp_path),
+        "--threads=2",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        assert json.loads(process.stdout.readline())["label"] == "GO"
+        process.kill()
+        process.communicate(timeout=60)  # the workers hold the pipe open for as long as they live
+    assert process.returncode == -9
+
+
 def test_a_batch_needs_its_text_column_and_keeps_the_others(model):
     with pytest.raises(nestling.DataError, match=r"no column 'text'; name one of \['body'\]"):
         nestling.BatchParser(model)({"body": ["hi"]})

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-import os
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Annotated, BinaryIO, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from nestling.cli.lines import (
+    BYTES_WORTH_PROCESSES,
+    ParseText,
+    parse_in_processes,
+    parse_line,
+    read_lines,
+    watched_lines,
+)
 from nestling.cli.options import ModelPath, ThreadsOption, TurnAwayOption
 from nestling.cli.results import Form, write_results
-from nestling.errors import DataError, NestlingError, OptionError, TextTooLongError
-from nestling.tree import Tree
+from nestling.errors import DataError, OptionError
 
-MAX_LINE_BYTES = 2**24
+if TYPE_CHECKING:
+    from nestling.runtime.parser import Parser
 
 
 def parse(
@@ -50,17 +57,20 @@ def parse(
     device: Annotated[Literal["cpu", "cuda"], typer.Option(help="`cuda` needs onnxruntime-gpu.")] = "cpu",
 ) -> None:
     """Parse texts, and write one result for each, in order."""
-    from nestling.runtime.parser import in_threads, load, pipeline_of
+    from nestling.runtime.parser import load, pipeline_of
+    from nestling.runtime.pools import in_threads, usable_cpus
 
     if texts and input:
         raise typer.BadParameter("give texts or --input, not both")
     if alternatives and to in (Form.TOP, Form.RASA):
         raise typer.BadParameter(f"the {to} form cannot hold alternatives; use --to json or --to tree")
     names = None if intents is None else [name.strip() for name in intents.split(",")]
-    parser = load(model, turn_away=turn_away, device=device)
+    load_parser = partial(load, model, turn_away=turn_away, device=device)
+    options: dict[str, Any] = {"intents": names, "alternatives": alternatives, "now": now, "zone": zone}
+    parser = load_parser()
     if to is Form.RASA and pipeline_of(parser).reads_any_length:
         raise typer.BadParameter("Rasa's form needs an intent, and this model has none; use --to top")
-    parse_text = partial(parser.parse, intents=names, alternatives=alternatives, now=now, zone=zone)
+    parse_text: ParseText = partial(parser.parse, **options)
     try:
         parse_text("")  # so that wrong options are refused before any input is awaited
     except OptionError as error:
@@ -75,43 +85,16 @@ def parse(
             writes_last = bool(least_sure) or form is Form.RASA
             is_live = not file.seekable() and not writes_last
             has_bar = file.seekable() and sys.stderr.isatty() and (writes_last or not sys.stdout.isatty())
-            lines = files.enter_context(closing(_watched(file))) if has_bar else _lines(file)
-        results = in_threads(partial(_parse, parse_text), lines, threads or (1 if is_live else None))
+            lines = files.enter_context(closing(watched_lines(file))) if has_bar else read_lines(file)
+        cores = threads or (1 if is_live else usable_cpus())
+        if input and input.stat().st_size >= BYTES_WORTH_PROCESSES and cores > 1 and device == "cpu":
+            results = parse_in_processes(partial(_open, load_parser, options), lines, cores)
+        else:
+            results = in_threads(partial(parse_line, parse_text), lines, cores)
         refused = write_results(results, source, form, least_sure, is_live)
     if refused:
         raise DataError(f"{refused:,} of the texts could not be parsed; each has an error in its place")
 
 
-def _watched(file: BinaryIO) -> Generator[bytes]:
-    """The file's lines, with a progress bar that is gone after the last."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("Parsing", total=os.fstat(file.fileno()).st_size)
-        for line in _lines(file):
-            bar.advance(task, len(line))
-            yield line
-
-
-def _lines(file: BinaryIO) -> Iterator[bytes]:
-    while line := file.readline(MAX_LINE_BYTES + 1):
-        rest = line
-        while len(rest) > MAX_LINE_BYTES and not rest.endswith(b"\n"):
-            rest = file.readline(MAX_LINE_BYTES + 1)
-        yield line
-
-
-def _parse(parse_text: Callable[[str], Tree], line: str | bytes) -> Tree | NestlingError:
-    try:
-        if isinstance(line, bytes):
-            if len(line) > MAX_LINE_BYTES:
-                raise TextTooLongError(
-                    f"the line is longer than {MAX_LINE_BYTES:,} bytes; give one text a line"
-                )
-            line = line.decode("utf-8-sig").rstrip("\r\n")
-        return parse_text(line)
-    except UnicodeDecodeError:
-        return DataError("the line is not UTF-8; save the file as UTF-8")
-    except TextTooLongError as refusal:
-        return refusal
+def _open(load_parser: Callable[[], Parser], options: dict[str, Any]) -> ParseText:
+    return partial(load_parser().parse, **options)

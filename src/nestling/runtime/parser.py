@@ -1,13 +1,11 @@
 """A trained model, ready to parse."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from nestling.decoding.lexicon import Lexicon
 from nestling.decoding.pieces import Pieces
@@ -16,13 +14,11 @@ from nestling.decoding.steps import run
 from nestling.errors import TextTooLongError
 from nestling.runtime.folder import LEXICON, TOKENIZER, checked_file, read_manifest, read_trust
 from nestling.runtime.manifest import Manifest
-from nestling.runtime.session import Device, Graphs, usable_cpus
+from nestling.runtime.pools import in_threads
+from nestling.runtime.session import Device, Graphs
 from nestling.runtime.trust import Judge, Trust
 from nestling.tree import Tree
 from nestling.values.filling import Resolver, Values
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class Model(NamedTuple):
@@ -153,21 +149,3 @@ def parse_or_refuse(parser: Parser, texts: Iterable[str], threads: int | None = 
             return str(refusal)
 
     return in_threads(attempt, texts, threads)
-
-
-def in_threads(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int | None
-) -> Iterator[Result]:
-    """A lazy `map` that reads only a little ahead."""
-    threads = usable_cpus() if threads is None else threads
-    if threads == 1:
-        yield from map(function, items)
-        return
-    with ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[Result]] = deque()
-        for item in items:
-            running.append(pool.submit(function, item))
-            if len(running) >= 4 * threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()

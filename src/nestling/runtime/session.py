@@ -19,10 +19,6 @@ _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _SLOWER_FUSIONS = {"cpu": ["SkipLayerNormFusion"], "cuda": []}  # it costs a tenth of a short text's pass
 
 
-def usable_cpus() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def open_session(path: Path, device: Device = "cpu") -> onnxruntime.InferenceSession:
     """A session that runs on the calling thread alone: texts are spread over cores, not one text's work."""
     options = onnxruntime.SessionOptions()

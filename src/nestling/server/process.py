@@ -12,7 +12,7 @@ from types import FrameType
 import uvicorn
 
 from nestling.errors import NestlingError
-from nestling.runtime.session import usable_cpus
+from nestling.runtime.pools import usable_cpus
 from nestling.server.access import Access
 from nestling.server.app import make_app
 from nestling.server.log import say, warn

@@ -15,7 +15,7 @@ from nestling.decoding.steps import Array, run
 from nestling.errors import TextTooLongError
 from nestling.runtime.folder import LEXICON, SCOPE, TOKENIZER, WEIGHTS, write_model
 from nestling.runtime.manifest import Manifest
-from nestling.runtime.parser import in_threads
+from nestling.runtime.pools import in_threads
 from nestling.runtime.session import Graphs
 from nestling.scoring import is_right, score
 from nestling.training.earlier import SEEN, Earlier

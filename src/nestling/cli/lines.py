@@ -1,0 +1,77 @@
+"""The lines that `nestling parse` reads, and the tree or error of each."""
+
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import BinaryIO
+
+from nestling.errors import DataError, NestlingError, TextTooLongError
+from nestling.tree import Tree
+
+ParseText = Callable[[str], Tree]
+
+MAX_LINE_BYTES = 2**24
+BYTES_WORTH_PROCESSES = 2**18  # a shorter file is done before they have paid for their start
+_BYTES_A_BLOCK = 2**12
+
+
+def read_lines(file: BinaryIO) -> Iterator[bytes]:
+    while line := file.readline(MAX_LINE_BYTES + 1):
+        rest = line
+        while len(rest) > MAX_LINE_BYTES and not rest.endswith(b"\n"):
+            rest = file.readline(MAX_LINE_BYTES + 1)
+        yield line
+
+
+def watched_lines(file: BinaryIO) -> Generator[bytes]:
+    """The file's lines, with a progress bar that is gone after the last."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Parsing", total=os.fstat(file.fileno()).st_size)
+        for line in read_lines(file):
+            bar.advance(task, len(line))
+            yield line
+
+
+def parse_line(parse_text: ParseText, line: str | bytes) -> Tree | NestlingError:
+    try:
+        if isinstance(line, bytes):
+            if len(line) > MAX_LINE_BYTES:
+                raise TextTooLongError(
+                    f"the line is longer than {MAX_LINE_BYTES:,} bytes; give one text a line"
+                )
+            line = line.decode("utf-8-sig").rstrip("\r\n")
+        return parse_text(line)
+    except UnicodeDecodeError:
+        return DataError("the line is not UTF-8; save the file as UTF-8")
+    except TextTooLongError as refusal:
+        return refusal
+
+
+def parse_in_processes(
+    open_parser: Callable[[], ParseText], lines: Iterable[str | bytes], processes: int
+) -> Iterator[Tree | NestlingError]:
+    from nestling.runtime.pools import in_processes
+
+    return chain.from_iterable(in_processes(partial(_block_parser, open_parser), _blocks(lines), processes))
+
+
+def _block_parser(
+    open_parser: Callable[[], ParseText],
+) -> Callable[[list[str | bytes]], list[Tree | NestlingError]]:
+    parse_text = open_parser()
+    return lambda block: [parse_line(parse_text, line) for line in block]
+
+
+def _blocks(lines: Iterable[str | bytes]) -> Iterator[list[str | bytes]]:
+    block, size = [], 0
+    for line in lines:
+        block.append(line)
+        size += len(line)
+        if size >= _BYTES_A_BLOCK:
+            yield block
+            block, size = [], 0
+    yield block
