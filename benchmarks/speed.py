@@ -82,9 +82,11 @@ def tiny(bench: Bench) -> Result:
 
     examples = without_labels(test, SUPPORTED["leave_out"])
     rine = _gold_steps(pipeline_of(default).schema)
+    threads = torch.get_num_threads()
     torch.set_num_threads(1)
     rivals = {"tiny": lambda example: small.parse(example.tree.text), "rine": rine}
-    against_rine = mean_milliseconds(rivals, examples[::20])
+    against_rine = mean_milliseconds(rivals, examples[::40])
+    torch.set_num_threads(threads)
     deployed = (folder / stored for name, stored in read_manifest(folder).files.items() if name != WEIGHTS)
     return {
         "times_default": taken["default"] / taken["tiny"],
