@@ -1,5 +1,6 @@
 """Clocks for the speed rows. Run those on an idle machine: a ratio comes from one run, taken in turns."""
 
+import compileall
 import gc
 import subprocess
 import sys
@@ -8,6 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple, TypeVar
+
+import nestling
 
 Item = TypeVar("Item")
 
@@ -50,6 +53,7 @@ def cost_of(*command: str | Path) -> Cost:
 
 
 def median_costs(commands: Mapping[str, Sequence[str | Path]], turns: int) -> dict[str, Cost]:
+    compileall.compile_dir(Path(nestling.__file__).parent, quiet=1)  # as an install does
     costs = [[cost_of(*command) for command in commands.values()] for _ in range(turns)]
     return {
         name: sorted(own)[turns // 2] for name, own in zip(commands, zip(*costs, strict=True), strict=True)
