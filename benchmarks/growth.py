@@ -50,7 +50,7 @@ def _with_split_labels(bench: Bench, parts: int) -> Path:
         part = zlib.crc32(node.text.split()[-1].lower().encode()) % parts
         return replace(node, label=f"{node.label}_{part}", children=tuple(map(split, node.children)))
 
-    folder = bench.folder(f"growth-{parts}")
+    folder = bench.folder("growth") / str(parts)
     if not (folder / "model" / MANIFEST).exists():
         examples = without_labels(nestling.read(bench.data / TOP.train[0]), SUPPORTED["leave_out"])
         trees, config = (

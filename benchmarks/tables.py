@@ -120,7 +120,7 @@ _OTHER_FIGURES = (
     (
         "million-lines",
         "`nestling parse --input` on a million distinct lines, with `top-tiny`",
-        "{seconds:.0f} s, {cores_busy:.1f} cores busy; {megabytes:.0f} MB, "
+        "{seconds:.0f} s, {cores_busy:.1f} cores busy; at most {megabytes:.0f} MB a process, "
         "against {megabytes_for_a_tenth:.0f} MB for a tenth of them",
     ),
     (

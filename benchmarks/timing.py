@@ -43,7 +43,7 @@ def mean_milliseconds(
 class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
-    megabytes: float  # resident, at the peak
+    megabytes: float  # resident, at the peak, in the largest of its processes
 
 
 def cost_of(*command: str | Path) -> Cost:

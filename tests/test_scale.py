@@ -82,15 +82,16 @@ def test_a_batch_needs_its_text_column_and_keeps_the_others(model):
         nestling.BatchParser(model)({"text": ["hi"], "tree": ["oak"]})
 
 
-def test_two_processes_train_the_network_that_one_does(encoder, run, tmp_path):
+def test_two_processes_train_the_network_that_one_does(encoder, model, run, tmp_path):
     from safetensors.numpy import load_file
 
     (tmp_path / "data.txt").write_text("\n".join(tiny.ASSISTANT))
     # With no dropout the sums are the same. Batches of 3 are shared unevenly.
     settings = {**tiny.SMALL["training"], "updates": 30, "batch_size": 3, "epsilon": 1e-3}
     lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items()]
-    (tmp_path / "small.toml").write_text("\n".join(["[training]", *lines]))
+    (tmp_path / "small.toml").write_text("\n".join(["[training]", *lines, "[teaching]", "variations = 25"]))
     given = ["train", tmp_path / "data.txt", "--encoder", encoder(), "--config", tmp_path / "small.toml"]
+    given += ["--teacher", model]
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--standalone"]
     command = [*torchrun, "--local-addr", "127.0.0.1", "-m", "nestling", *given, "-o", tmp_path / "two"]
     done = subprocess.run(

@@ -121,8 +121,18 @@ def test_the_tiny_preset_trains_its_teacher_first_and_keeps_only_the_student(run
     )
     assert status == 0
     assert said.index(str(encoder("roberta"))) < said.index("variations of the examples")
+    assert said.count("Saved") == 1 and "given as dev data" not in said
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "own.txt", "teacher.toml"]
     assert str(encoder()) in repr(nestling.load(tmp_path / "model"))
+    again = ("train", tmp_path / "own.txt", "-o", tmp_path / "model", "--init", tmp_path / "model")
+    assert "the earlier model had a teacher" in run(*again, "--epochs", 1)[2]
+
+
+def test_long_examples_get_fewer_variations(model, encoder, tmp_path):
+    long = tiny.trees(line.replace(" ", " hi " * 60, 1) for line in tiny.ASSISTANT)
+    config = tiny.small(encoder=str(encoder()), teaching={"variations": 200}, training={"updates": 1})
+    nestling.train(long, output=tmp_path / "model", teacher=model, config=config)
+    assert 30 < record(tmp_path / "model")["taught_examples"] <= 50
 
 
 def test_a_teacher_must_know_the_labels_of_the_data(model, encoder, tmp_path):

@@ -59,11 +59,15 @@ def test_the_share_turned_away_can_be_changed(trained, run):
 def test_few_training_texts_show_how_far_new_ones_will_fall(trained):
     chance, sizes = np.random.default_rng(0), np.linspace(0.1, 1, 128) ** 3
 
+    asked, twins = [], [Example(tree, Place("text")) for tree in tiny.trees(["[IN:GO GO 7 ]"])]
+
     def gists_of(texts):
+        asked.append(len(texts))
         return chance.normal(size=(len(texts), 128)) * sizes * chance.lognormal(0, 0.2, (len(texts), 1))
 
-    examples = [Example(tree, Place("text")) for tree in tiny.trees(f"[IN:GO {n} ]" for n in range(150))]
-    scope = fit_scope(pipeline_of(nestling.load(trained[0])), gists_of, examples)
+    examples = [Example(tree, Place("text")) for tree in tiny.trees(f"[IN:GO go {n} ]" for n in range(150))]
+    scope = fit_scope(pipeline_of(nestling.load(trained[0])), gists_of, examples + twins)
+    assert asked[0] == 150
     distances = np.array([scope.distance(gist) for gist in gists_of(range(2000))])
     assert 0.01 < np.mean(distances > scope.threshold(0.02)) < 0.04
 

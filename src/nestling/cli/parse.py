@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -22,10 +22,7 @@ from nestling.cli.lines import (
 )
 from nestling.cli.options import ModelPath, ThreadsOption, TurnAwayOption
 from nestling.cli.results import Form, write_results
-from nestling.errors import DataError, OptionError
-
-if TYPE_CHECKING:
-    from nestling.runtime.parser import Parser
+from nestling.errors import DataError, ModelError, OptionError
 
 
 def parse(
@@ -57,6 +54,7 @@ def parse(
     device: Annotated[Literal["cpu", "cuda"], typer.Option(help="`cuda` needs onnxruntime-gpu.")] = "cpu",
 ) -> None:
     """Parse texts, and write one result for each, in order."""
+    from nestling.runtime.folder import read_manifest
     from nestling.runtime.parser import load, pipeline_of
     from nestling.runtime.pools import in_threads, usable_cpus
 
@@ -65,9 +63,8 @@ def parse(
     if alternatives and to in (Form.TOP, Form.RASA):
         raise typer.BadParameter(f"the {to} form cannot hold alternatives; use --to json or --to tree")
     names = None if intents is None else [name.strip() for name in intents.split(",")]
-    load_parser = partial(load, model, turn_away=turn_away, device=device)
     options: dict[str, Any] = {"intents": names, "alternatives": alternatives, "now": now, "zone": zone}
-    parser = load_parser()
+    stored, parser = read_manifest(model).files, load(model, turn_away=turn_away, device=device)
     if to is Form.RASA and pipeline_of(parser).reads_any_length:
         raise typer.BadParameter("Rasa's form needs an intent, and this model has none; use --to top")
     parse_text: ParseText = partial(parser.parse, **options)
@@ -88,7 +85,7 @@ def parse(
             lines = files.enter_context(closing(watched_lines(file))) if has_bar else read_lines(file)
         cores = threads or (1 if is_live else usable_cpus())
         if input and input.stat().st_size >= BYTES_WORTH_PROCESSES and cores > 1 and device == "cpu":
-            results = parse_in_processes(partial(_open, load_parser, options), lines, cores)
+            results = parse_in_processes(partial(_open, model, stored, turn_away, options), lines, cores)
         else:
             results = in_threads(partial(parse_line, parse_text), lines, cores)
         refused = write_results(results, source, form, least_sure, is_live)
@@ -96,5 +93,12 @@ def parse(
         raise DataError(f"{refused:,} of the texts could not be parsed; each has an error in its place")
 
 
-def _open(load_parser: Callable[[], Parser], options: dict[str, Any]) -> ParseText:
-    return partial(load_parser().parse, **options)
+def _open(model: Path, files: dict[str, str], turn_away: float | None, options: dict[str, Any]) -> ParseText:
+    """In a worker. All of one output comes from one model."""
+    from nestling.runtime.folder import read_manifest
+    from nestling.runtime.parser import load
+
+    parser = load(model, turn_away=turn_away)
+    if read_manifest(model).files != files:
+        raise ModelError(f"{model} was replaced while it was being opened; run the command again")
+    return partial(parser.parse, **options)

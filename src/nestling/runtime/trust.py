@@ -38,7 +38,7 @@ class Scope:
 
     centre: Array  # [width]
     whitening: Array  # [width, width]: makes the gists' spread the same in every direction
-    typical: float = 0.0  # the mean and the standard deviation of `distance` on dev texts
+    typical: float = 0.0  # the mean and the standard deviation of `distance` for real requests
     spread: float = 1.0
 
     def distance(self, gist: Array) -> float:

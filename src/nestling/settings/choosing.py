@@ -41,6 +41,14 @@ def choose_settings(
             _log.warning("the [%s] settings have no effect without %s", section, flag)
     if preset is not None and (base.encoder == LSTM) != (settings.encoder == LSTM):
         _log.warning("the preset's rates are for %s, and may not suit %s", base.encoder, settings.encoder)
+    if settings.encoder != base.encoder and settings.teaching.encoder == base.teaching.encoder is not None:
+        _log.warning(
+            "the teacher stays on %s; for another language, set teaching.encoder too", base.teaching.encoder
+        )
+    if earlier is not None and earlier.teaching.variations and not settings.teaching.variations:
+        _log.warning(
+            "the earlier model had a teacher, and this one has none; repeat its --preset or --config"
+        )
     return settings
 
 

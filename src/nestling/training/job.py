@@ -18,7 +18,7 @@ from nestling.runtime.folder import MANIFEST, read_manifest
 from nestling.runtime.manifest import digest_of
 from nestling.runtime.parser import load
 from nestling.schema import Schema
-from nestling.settings import LSTM, Settings, TeachingSettings
+from nestling.settings import LSTM, Settings, TeachingSettings, TrainingSettings
 from nestling.training import teaching
 from nestling.training.checkpoint import Checkpoint
 from nestling.training.course import endless_batches, samples_of
@@ -49,6 +49,7 @@ class Job:
     messages: Mapping[Place, str] = field(default_factory=dict)  # unlabelled
     teacher: Path | None = None  # with none, one is trained where it is needed
     resume: bool = False
+    student_split: Split | None = None  # for a teacher, which must learn nothing of its student's dev data
 
     def digest(self) -> str:
         """Of all that the model learns from."""
@@ -88,7 +89,8 @@ def train_model(job: Job, reporter: Reporter) -> None:
 def _train(job: Job, checkpoint: Checkpoint, team: Team, reporter: Reporter) -> None:
     state = checkpoint.load() if job.resume and checkpoint.exists() else None
     earlier = Earlier.open(job.init) if job.init else None
-    split = split_data(job.examples, job.dev, job.settings.seed, earlier.seen if earlier else set())
+    seen = earlier.seen if earlier else set()
+    split = job.student_split or split_data(job.examples, job.dev, job.settings.seed, seen)
     reporter.say(f"Starting from {job.init}" if job.init else f"Loading the encoder {job.settings.encoder}")
     examples = split.training
     taught: Sequence[Example] = ()
@@ -102,7 +104,16 @@ def _train(job: Job, checkpoint: Checkpoint, team: Team, reporter: Reporter) -> 
     )
     # Only now, so that a wrong encoder or example fails before the long work.
     if job.messages or job.settings.teaching.variations:
-        taught, varied = _taught(job, split, network, pipeline, checkpoint, reporter)
+        messages = _new_messages(job, split)
+        parser = load(job.teacher or _own_teacher(job, split, checkpoint.teacher, reporter))
+        teacher = teaching.Teacher(parser, pipeline, team, reporter)
+        if messages:
+            reporter.say(f"Labelling {len(messages):,} new and distinct texts, of {len(job.messages):,}")
+            taught = teacher.label_messages(messages)
+        if job.settings.teaching.variations:
+            texts = _new_variations(job, split, taught, network.encoder)
+            reporter.say(f"Labelling {len(texts):,} variations of the examples")
+            varied = teacher.label_variations(texts)
         examples = teaching.mixed(examples, [*taught, *varied])
         network, pipeline = _build_for(examples, job, earlier)
         samples = samples_of(examples, pipeline)
@@ -134,7 +145,8 @@ def _train(job: Job, checkpoint: Checkpoint, team: Team, reporter: Reporter) -> 
             network, pipeline, split, assessment, earlier, record | updates, scratch, job.output
         )
         checkpoint.discard()
-        reporter.saved(job.output, record, job.settings, has_intents)
+        if job.student_split is None:
+            reporter.saved(job.output, record, job.settings, has_intents)
 
 
 def _build_for(examples: Sequence[Example], job: Job, earlier: Earlier | None) -> tuple[Network, Pipeline]:
@@ -144,35 +156,29 @@ def _build_for(examples: Sequence[Example], job: Job, earlier: Earlier | None) -
     return build(job.settings, schema, _words(examples), job.lexicon, earlier)
 
 
-def _taught(
-    job: Job, split: Split, network: Network, student: Pipeline, checkpoint: Checkpoint, reporter: Reporter
-) -> tuple[list[Example], list[Example]]:
-    """The user's messages, and variations of all the texts, with a teacher's trees."""
-    known = [example.tree.text for example in (*split.training, *split.dev)]
-    messages, taught = teaching.unseen(job.messages, known), []
+def _new_messages(job: Job, split: Split) -> dict[Place, str]:
+    messages = teaching.unseen(job.messages, (each.tree.text for each in (*split.training, *split.dev)))
     if job.messages and not messages:
         raise DataError("no unlabelled text is new: each is blank, or is an example already")
-    teacher = load(job.teacher or _own_teacher(job, split, checkpoint.teacher, reporter))
-    teaching.check_teacher(teacher, student)
-    if messages:
-        reporter.say(f"Labelling {len(messages):,} new and distinct texts, of {len(job.messages):,}")
-        taught = teaching.label_messages(teacher, student, messages, reporter)
-    if not (most := job.settings.teaching.variations):
-        return taught, []
-    made = variations([*split.training, *taught], network.encoder, most, job.settings.seed)
+    return messages
+
+
+def _new_variations(job: Job, split: Split, taught: Sequence[Example], encoder: Encoder) -> dict[Place, str]:
+    sources, settings = [*split.training, *taught], job.settings
+    made = variations(sources, encoder, settings.teaching.variations, settings.seed)
     texts = {Place("variation", number): text for number, text in enumerate(made, 1)}
-    texts = teaching.unseen(texts, [*known, *messages.values()])
-    reporter.say(f"Labelling {len(texts):,} variations of the examples")
-    return taught, teaching.label(teacher, student, texts, reporter)[0]
+    return teaching.unseen(texts, (each.tree.text for each in (*sources, *split.dev)))
 
 
 def _own_teacher(job: Job, split: Split, folder: Path, reporter: Reporter) -> Path:
-    """It learns nothing of the student's dev data."""
-    own = job.settings
+    own, split = job.settings, replace(split, is_held_out=False)
     settings, init = replace(own, teaching=TeachingSettings()), job.init
     if own.teaching.encoder is not None:
-        settings, init = Settings(encoder=own.teaching.encoder, seed=own.seed, scope=own.scope), None
-    job = Job(split.training, split.dev, job.lexicon, settings, folder, init, resume=job.resume)
+        training, init = TrainingSettings(bf16=own.training.bf16), None
+        settings = Settings(encoder=own.teaching.encoder, seed=own.seed, training=training, scope=own.scope)
+    job = Job(
+        split.training, split.dev, job.lexicon, settings, folder, init, resume=job.resume, student_split=split
+    )
     finished = read_manifest(job.output) if job.resume and (job.output / MANIFEST).exists() else None
     if not finished or (finished.training["data_digest"], finished.settings) != (job.digest(), job.settings):
         reporter.say("With no --teacher, a first model is trained to be the teacher")

@@ -11,10 +11,10 @@ from nestling.errors import DataError
 from nestling.runtime.parser import Parser, parse_or_refuse, pipeline_of
 from nestling.training.course import samples_of
 from nestling.training.progress import Reporter
+from nestling.training.team import Team
 from nestling.tree import Tree
 
-Faults = dict[str, list[Place]]  # the texts that are left out, by the reason
-
+_log = logging.getLogger("nestling")
 _TAUGHT_FOR_EACH = 4  # the user's own examples are repeated, so that they make up a fifth of an epoch
 
 
@@ -28,41 +28,49 @@ def unseen(messages: Mapping[Place, str], known: Iterable[str]) -> dict[Place, s
     return kept
 
 
-def check_teacher(teacher: Parser, student: Pipeline) -> None:
-    known = pipeline_of(teacher).schema.index
-    if missing := [str(label) for label in student.schema.labels if label not in known]:
-        raise DataError(
-            f"the teacher does not know {', '.join(missing[:5])}{' and more' * (len(missing) > 5)}, and "
-            "would teach the model to miss such labels; train the teacher on this data first"
-        )
+class Teacher:
+    def __init__(self, parser: Parser, student: Pipeline, team: Team, reporter: Reporter) -> None:
+        self._parser, self._student, self._team, self._reporter = parser, student, team, reporter
+        known = pipeline_of(parser).schema.index
+        if missing := [str(label) for label in student.schema.labels if label not in known]:
+            raise DataError(
+                f"the teacher does not know {', '.join(missing[:5])}{' and more' * (len(missing) > 5)}, and "
+                "would teach the model to miss such labels; train the teacher on this data first"
+            )
 
+    def label_messages(self, messages: Mapping[Place, str]) -> list[Example]:
+        taught, faults = self._label(messages)
+        for fault, places in faults.items():
+            message = "%s: an unlabelled text is left out, since %s (%s in all)"
+            _log.warning(message, places[0], fault, f"{len(places):,}")
+        if not taught:
+            raise DataError("every unlabelled text is left out; give messages like those in the examples")
+        return taught
 
-def label(
-    teacher: Parser, student: Pipeline, texts: Mapping[Place, str], reporter: Reporter
-) -> tuple[list[Example], Faults]:
-    """The teacher's trees, as far as they are in scope and the student can learn them."""
-    taught, faults = [], defaultdict(list)
-    with reporter.bar("Labelling", 0, len(texts)):
-        for place, tree in zip(texts, parse_or_refuse(teacher, texts.values()), strict=True):
-            if fault := _fault(tree, student):
+    def label_variations(self, texts: Mapping[Place, str]) -> list[Example]:
+        taught, faults = self._label(texts)
+        if 2 * len(taught) < len(texts):
+            fault = max(faults, key=lambda fault: len(faults[fault]))
+            _log.warning("only %s variations are kept; of most others, %s", f"{len(taught):,}", fault)
+        return taught
+
+    def _label(self, texts: Mapping[Place, str]) -> tuple[list[Example], dict[str, list[Place]]]:
+        """The trees that are in scope and that the student can learn; and the other texts, by the reason."""
+        own, trees = self._team.share(list(texts)), {}
+        with self._reporter.bar("Labelling", 0, len(own)):
+            for place, tree in zip(
+                own, parse_or_refuse(self._parser, map(texts.__getitem__, own)), strict=True
+            ):
+                trees[place] = tree
+                self._reporter.advance()
+        trees = {place: tree for share in self._team.gather(trees) for place, tree in share.items()}
+        taught, faults = [], defaultdict(list)
+        for place in texts:
+            if fault := _fault(tree := trees[place], self._student):
                 faults[fault].append(place)
             elif isinstance(tree, Tree):
                 taught.append(Example(tree, place))
-            reporter.advance()
-    return taught, faults
-
-
-def label_messages(
-    teacher: Parser, student: Pipeline, messages: Mapping[Place, str], reporter: Reporter
-) -> list[Example]:
-    """Like `label`, and tells the user of those that are left out."""
-    taught, faults = label(teacher, student, messages, reporter)
-    for fault, places in faults.items():
-        message = "%s: an unlabelled text is left out, since %s (%s in all)"
-        logging.getLogger("nestling").warning(message, places[0], fault, f"{len(places):,}")
-    if not taught:
-        raise DataError("every unlabelled text is left out; give messages like those in the examples")
-    return taught
+        return taught, faults
 
 
 def mixed(own: Sequence[Example], taught: Sequence[Example]) -> list[Example]:

@@ -8,6 +8,7 @@ from statistics import fmean, stdev
 import numpy as np
 
 from nestling.dataset import Example
+from nestling.decoding.lexicon import key_of
 from nestling.decoding.pipeline import Parse, Pipeline
 from nestling.decoding.steps import Array
 from nestling.runtime.trust import Calibration, Scope, Trust, log_odds
@@ -93,7 +94,7 @@ def fit_calibration(probabilities: Sequence[float], right: Sequence[float]) -> C
 def fit_scope(pipeline: Pipeline, gists_of: Gists, examples: Sequence[Example]) -> Scope | None:
     """Where the examples' gists lie, and how far each falls from the others."""
     real = (example.tree.text for example in examples if example.tree.label not in pipeline.marked_intents)
-    texts = list(dict.fromkeys(real))
+    texts = list({key_of(text): text for text in real}.values())  # a twin would seem to be at no distance
     if pipeline.reads_any_length or len(texts) < _LEAST_FOR_SCOPE:
         return None
     gists = np.array(list(gists_of(random.Random(0).sample(texts, min(len(texts), _MOST_TEXTS)))))

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from functools import cache
+from statistics import fmean
 
 import torch
 from tokenizers import Tokenizer
@@ -14,6 +15,7 @@ from nestling.training.swapping import Sample, Swapper
 from nestling.words import word_spans
 
 _MOST_FOR_EACH = 100  # example
+_USUAL_WORDS = 15  # of longer texts, fewer variations are made
 _SWAPPED = 0.6
 _CHANGED, _DROPPED = 0.15, 0.03  # of the words
 _NEIGHBOURS = 15
@@ -25,7 +27,8 @@ def variations(examples: Sequence[Example], encoder: Encoder, most: int, seed: i
     swapper, chance = Swapper(samples, _SWAPPED, {}), random.Random(seed)
     near = cache(_Vocabulary(encoder).near)
     chance.shuffle(samples)
-    for number in range(min(most, _MOST_FOR_EACH * len(samples))):
+    length = fmean(len(sample.words) for sample in samples)
+    for number in range(min(round(most * min(1, _USUAL_WORDS / length)), _MOST_FOR_EACH * len(samples))):
         words = swapper.vary(samples[number % len(samples)], chance).words
         kept = (word for word in words if chance.random() > _DROPPED)
         yield " ".join(chance.choice(near(word)) if chance.random() < _CHANGED else word for word in kept)
@@ -42,7 +45,7 @@ class _Vocabulary:
     def __init__(self, encoder: Encoder) -> None:
         self._pieces, tokenizer = encoder.pieces, Tokenizer.from_str(encoder.pieces.tokenizer_json)
         texts = tokenizer.decode_batch([[piece] for piece in range(tokenizer.get_vocab_size())])
-        words = {piece: text.strip() for piece, text in enumerate(texts) if text.strip().isalnum()}
+        words = {piece: text.strip() for piece, text in enumerate(texts) if text.strip()[:1].isalnum()}
         words = {piece: word for piece, word in words.items() if self._pieces.of(word) == (piece,)}
         vectors = encoder.embedding.weight.detach()
         self._vectors = torch.nn.functional.normalize(vectors - vectors.mean(0))
@@ -50,7 +53,7 @@ class _Vocabulary:
 
     def near(self, word: str) -> list[str]:
         """Those that the encoder finds most like this one. A sign has no likes."""
-        if not word.isalnum() or not self._words:
+        if not word[0].isalnum() or not self._words:
             return [word]
         likeness = self._of_words @ self._vectors[list(self._pieces.of(word))].mean(0)
         return [self._words[row] for row in likeness.topk(min(_NEIGHBOURS, len(likeness))).indices.tolist()]
