@@ -24,15 +24,16 @@ _OURS = {"default": "weather-25-span", "tiny": "weather-25-tiny"}
 
 
 def rasa(bench: Bench) -> Result:
-    """All three are trained anew on weather's 25 SPIS, and timed on TOP's test text."""
+    """All three are trained on weather's 25 SPIS, and timed on TOP's test text."""
     if (command := shutil.which(os.environ.get("RASA", "rasa"))) is None:
         raise SystemExit("set RASA to the rasa command of an environment that has Rasa 3.6.21")
     python = Path(command).absolute().with_name("python")
     os.environ |= {"RASA_TELEMETRY_ENABLED": "false", "TF_CPP_MIN_LOG_LEVEL": "3"}
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or Rasa is timed on compiling its sources
+    cost_of(python, "-c", "import rasa.__main__, rasa.engine.recipes.default_components")
     texts, test = bench.texts(TOP.test)[::16], nestling.read(bench.data / WEATHER.test).examples[::4]
     training, ours = {}, {}
     for name, row in _OURS.items():
-        bench.forget(row)
         ours[name] = bench.model(row)
         training[name] = int((bench.folder(row) / "seconds").read_text())
     with TemporaryDirectory() as folder:
