@@ -168,11 +168,10 @@ def _other_table() -> str:
 
 
 def _ideas_table() -> str:
-    columns = {name: read_seeds(f"ideas-{name.lower()}") for name in ("Weather", "Reminder", "SNIPS")}
+    names = ("Weather", "Reminder", "SNIPS")
+    columns = {name: results for name in names if (results := read_seeds(f"ideas-{name.lower()}"))}
 
     def cell(idea: str, results: list[Result]) -> str:
-        if not results:
-            return "not run"
         if idea == RECIPE:
             return _mean(RECIPE, form=".1f")(results)
         return f"{100 * fmean(result[RECIPE] - result[idea] for result in results):+.1f}"
