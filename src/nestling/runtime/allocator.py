@@ -11,7 +11,7 @@ def keep_freed_memory() -> None:
     """Otherwise each step's gradients go back to the kernel, and faulting them in costs up to a fifth."""
     if _GLIBC:
         _GLIBC.mallopt(_M_MMAP_THRESHOLD, 2**25)
-        _GLIBC.mallopt(_M_TRIM_THRESHOLD, 2**30)
+        _GLIBC.mallopt(_M_TRIM_THRESHOLD, -1)  # never
 
 
 def return_large_blocks() -> None:

@@ -55,6 +55,10 @@ class Trainer:
         )
         self._loss_of, self._optimiser = self._accelerator.prepare(network, optimiser)
         self._precision = mixed_precision(self._accelerator.device, training.bf16)
+        # A new gradient for the whole vocabulary, in each update, would cost a third of its time.
+        self._table = network.encoder.embedding
+        self._table.sparse = self._table.weight.requires_grad and team.size == 1
+        self._table_gradient = torch.zeros_like(self._table.weight) if self._table.sparse else None
 
     @property
     def _stage(self) -> tuple[int, Plan]:
@@ -100,6 +104,8 @@ class Trainer:
         for group in self._optimiser.param_groups:
             group["lr"] = group["peak"] * plan.share_of_rate(training.schedule, update - start)
         self._network.train()
+        if self._table_gradient is not None:
+            self._table.weight.grad = self._table_gradient.zero_()
         own = team.share(lessons)
         with self._precision:  # a process that gets no lesson must still take part
             loss = self._loss_of(padded(own or lessons[:1], self._accelerator.device))

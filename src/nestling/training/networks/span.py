@@ -1,7 +1,5 @@
 """The span family's network: one encoder pass, and a score for every span and chain."""
 
-from itertools import product
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -25,15 +23,10 @@ from nestling.training.networks.base import (
 from nestling.training.networks.inside import log_total
 from nestling.training.networks.lstm import LstmEncoder
 from nestling.training.networks.span_features import LstmFeatures, PooledFeatures
-from nestling.tree import Label
+from nestling.training.networks.word_tags import WordTags, tag_rows, tagged
 
 _MOST_WORDS_FOR_TREE_LOSS = 64  # its memory grows with the cube of the length
-_SHARE_OF_WORD_LOSS = 0.5
 _SHARE_OF_SPAN_LOSS = 0.5  # which stays, since it makes each span's own scores probabilities
-
-
-def _inner_labels(schema: Schema) -> list[Label]:
-    return [label for label in schema.labels if label in schema.inner]
 
 
 class EdgeScorer(nn.Module):
@@ -73,11 +66,7 @@ class SpanNetwork(Network):
         self.roots = nn.Linear(span.hidden, len(self.schema.roots))
         self.nodes = nn.Linear(span.hidden, 1 + len(self.classes))
         self.nodes.bias.data[1:] = -6  # nearly every span is empty
-        # In training alone: for each label, whether a word lies in such a node, and whether it opens one.
-        self.tagged = {label: index for index, label in enumerate(_inner_labels(self.schema))}
-        self.tags = nn.Linear(encoder.width, 2 * len(self.tagged)) if span.word_loss and self.tagged else None
-        if self.tags is not None:
-            self.tags.bias.data[:] = -4
+        self.tags = WordTags(encoder.width, self.schema) if span.word_loss and self.schema.inner else None
         self.edges = None
         if span.edges:
             self.edges = EdgeScorer(len(self.schema.labels), span.label_width, span.hidden, dropout)
@@ -112,7 +101,7 @@ class SpanNetwork(Network):
         return {
             "roots": schema.roots,
             "nodes": [None, *schema.chains],
-            "tags": [*product(("inside", "opening"), _inner_labels(schema))],
+            "tags": tag_rows(schema),
             **edges,
         }
 
@@ -127,8 +116,7 @@ class SpanNetwork(Network):
             link = self.schema.index[node.label], self.schema.index[parent]
             edges.setdefault(span_index(node.start, node.end), link)  # links inside a chain have no score
         lesson["edges"] = integers([(span, *link) for span, link in edges.items()]).reshape(-1, 3)
-        tagged = [(self.tagged[node.label], node.start, node.end) for node in outline.nodes]
-        return [{**lesson, "tagged": integers(tagged).reshape(-1, 3)}]
+        return [{**lesson, "tagged": tagged(self.schema, outline)}]
 
     def _tree_loss(self, scores: Tensors, batch: Tensors) -> Tensor:
         """The gold tree against all others, so that spans which cross, or which need each other, compete."""
@@ -140,15 +128,6 @@ class SpanNetwork(Network):
         with torch.autocast(nodes.device.type, enabled=False):
             return log_total(self.decoder.grammar, roots, nodes, batch["ends"].amax(1)).sum() - gold
 
-    def _word_loss(self, scores: Tensor, batch: Tensors) -> Tensor:
-        labels, starts, ends = batch["tagged"][:, None].unbind(-1)  # each [batch, 1, nodes]
-        words = torch.arange(scores.shape[1], device=scores.device)[:, None]
-        of_label = (labels.mT == torch.arange(len(self.tagged), device=scores.device)).float()
-        places = (starts <= words) & (words < ends), starts == words
-        tags = torch.cat([place.float() @ of_label for place in places], -1).clamp(max=1)
-        wrong = nn.functional.binary_cross_entropy_with_logits(scores.float(), tags.float(), reduction="none")
-        return wrong[batch["first"] != PADDING].sum()
-
     def forward(self, batch: Tensors) -> Tensor:
         spans, states, scores = self._node_scores(
             *(batch[name] for name in ("pieces", "first", "last", "starts", "ends"))
@@ -158,9 +137,7 @@ class SpanNetwork(Network):
         if self.tree_loss and batch["first"].shape[1] <= _MOST_WORDS_FOR_TREE_LOSS:
             loss = _SHARE_OF_SPAN_LOSS * loss + self._tree_loss(scores, batch)
         if self.tags is not None:
-            loss = loss + _SHARE_OF_WORD_LOSS * self._word_loss(
-                self.tags(pick(states, batch["first"])), batch
-            )
+            loss = loss + self.tags.summed_loss(states, batch)
         if self.edges is not None:
             where, children, parents = batch["edges"].unbind(-1)
             edges = self.edges(pick(spans, where)[..., self.hidden :], children.clamp(min=0))
