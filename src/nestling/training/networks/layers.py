@@ -1,7 +1,7 @@
 """A Hugging Face encoder's layers, run by us on its own weights.
 
 The library's forward pass exports to hundreds of small operations on shapes and masks, which one unpadded
-text does not need.
+text does not need; and on a CPU its attention trains slowly, in float32 and with torch's own dropout.
 """
 
 from collections.abc import Callable
@@ -56,16 +56,15 @@ class Layer(NamedTuple):
         parts = (states @ weight.t() + bias).split(self.projections[0].out_features, -1)
         return self.finish(_Attention.apply(*parts, self.heads), states)  # type: ignore[no-untyped-call]
 
-    def for_first_token(self, states: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
-        """The first token's output [batch, 1, width], and its attention scores [batch, heads, pieces]."""
-        first_token = states[:, :1]
-        query, keys, values = (
+    def attending(self, asking: Tensor, states: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
+        """The output for some of the states, and their attention scores [batch, heads, asking, pieces]."""
+        queries, keys, values = (
             split_heads(project(source), self.heads)
-            for project, source in zip(self.projections, (first_token, states, states), strict=True)
+            for project, source in zip(self.projections, (asking, states, states), strict=True)
         )
-        scores = query @ keys.transpose(2, 3) * query.shape[-1] ** -0.5
+        scores = queries @ keys.transpose(2, 3) * queries.shape[-1] ** -0.5
         weights = self.dropout(scores.masked_fill(~present[:, None, None], -torch.inf).softmax(-1))
-        return self.finish(join_heads(weights @ values), first_token), scores[:, :, 0]
+        return self.finish(join_heads(weights @ values), asking), scores
 
 
 def split_heads(states: Tensor, heads: int) -> Tensor:

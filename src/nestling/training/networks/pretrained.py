@@ -32,8 +32,8 @@ class PretrainedEncoder(Encoder):
         model.pooler = None
         self.embedding.requires_grad_(settings.training.train_embeddings)
         self.width = config.hidden_size
-        self._modules_of_layers = list((getattr(model, "transformer", None) or model.encoder).layer)
-        self._layers = [Layer.of(module, config.num_attention_heads) for module in self._modules_of_layers]
+        modules = (getattr(model, "transformer", None) or model.encoder).layer
+        self._layers = [Layer.of(module, config.num_attention_heads) for module in modules]
         self.description = {key: value for key, value in config.to_diff_dict().items() if key[0] != "_"}
         # Wider and deeper encoders want smaller steps: 3e-4 for MiniLM-L6, 5e-5 for a base size.
         self.rate = min(1e-3, 3e-4 * (384 / self.width) ** 2 * math.sqrt(6 / config.num_hidden_layers))
@@ -80,25 +80,21 @@ class PretrainedEncoder(Encoder):
 
     def forward(self, pieces: Tensor, embedded: Tensor | None = None) -> Tensor:
         embedded = self.embed(pieces) if embedded is None else embedded
-        if is_exporting():
-            return self._alone(embedded)
-        states: Tensor = self.model(inputs_embeds=embedded, attention_mask=pieces != PADDING)[0]
-        return states
-
-    def _alone(self, embedded: Tensor) -> Tensor:
-        """What is exported: the same function, for one text with no padding."""
         parts, first = self.model.embeddings, _first_position(self.model.config)
         places = parts.position_embeddings.weight[first:]
         if hasattr(parts, "token_type_embeddings"):
             places = places + parts.token_type_embeddings.weight[:1]
-        states: Tensor = parts.LayerNorm(embedded + places[: embedded.shape[1]])
+        states: Tensor = parts.dropout(parts.LayerNorm(embedded + places[: embedded.shape[1]]))
         for layer in self._layers:
-            states = layer.alone(states)
+            states = (
+                layer.alone(states)
+                if is_exporting()
+                else layer.attending(states, states, pieces != PADDING)[0]
+            )
         return states
 
     def take_last_layer(self) -> Layer:
         """From now on the encoder stops before this layer. The weights stay, under their own names."""
-        self._modules_of_layers[-1].forward = lambda hidden_states, *_, **__: hidden_states
         return self._layers.pop()
 
     def embed_name(self, label: Label) -> Tensor:

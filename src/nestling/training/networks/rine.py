@@ -63,8 +63,8 @@ class RineNetwork(Network):
     def _scores_and_states(self, pieces: Tensor, markers: Tensor) -> tuple[Tensors, Tensor]:
         embedded = torch.where(markers[..., None] > 0, self.markers(markers.clamp(min=0)), self.embed(pieces))
         states = self.encoder(pieces, embedded)
-        first_token, attention = self.last_layer.for_first_token(states, pieces != PADDING)
-        starts, ends = (attention[:, head] for head in self.heads)
+        first_token, attention = self.last_layer.attending(states[:, :1], states, pieces != PADDING)
+        starts, ends = (attention[:, head, 0] for head in self.heads)
         labels = self.labels(first_token)[:, 0]
         return {"labels": labels, "starts": starts, "ends": ends, "gist": gist_of(states, pieces)}, states
 
