@@ -1,14 +1,14 @@
 """The time and memory of whole commands."""
 
 import sys
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.accuracy import Bench
 from benchmarks.record import Result
 from benchmarks.rows import TOP
-from benchmarks.timing import NESTLING, cost_of, median_costs
+from benchmarks.timing import NESTLING, cost_of, distinct, median_costs
 from nestling.settings import Settings
 from nestling.training.networks.pretrained import PretrainedEncoder
 
@@ -38,13 +38,11 @@ def start_up(bench: Bench) -> Result:
 
 
 def million_lines(bench: Bench) -> Result:
-    """Each line has a word that no other has, so that a cache has to grow or forget."""
     model, texts, costs = bench.model("top-tiny"), bench.texts(TOP.test), []
     with TemporaryDirectory() as folder:
         path = Path(folder, "lines.txt")
         for count in (100_000, 1_000_000):
-            lines = (f"{text} {number}\n" for number, text in enumerate(islice(cycle(texts), count)))
-            path.write_text("".join(lines), "utf-8")
+            path.write_text("\n".join(islice(distinct(texts), count)), "utf-8")
             costs.append(cost_of(*NESTLING, "parse", model, "--input", path))
     tenth, whole = costs
     return {

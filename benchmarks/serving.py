@@ -10,13 +10,12 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -25,6 +24,7 @@ from typing import TYPE_CHECKING
 import nestling
 from benchmarks.record import Result
 from benchmarks.rows import TOP
+from benchmarks.timing import NESTLING, distinct
 from nestling.runtime.folder import WEIGHTS, read_manifest, write_model
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def serving(bench: Bench, timed: int = 5000, soaked: int = 50_000, swaps: int = 
         _publish(model, folder, 0)
         with _running(folder) as server:
             cpu = _cpu(server, nestling.load(model), sentences[:timed])
-            soak = _soak(server, model, folder, list(islice(_distinct(sentences), soaked)), swaps)
+            soak = _soak(server, model, folder, list(islice(distinct(sentences), soaked)), swaps)
             return {**cpu, **soak, "requests": server.sent, "failed": server.failed, "models": ["top-brief"]}
 
 
@@ -85,7 +85,7 @@ class _Server:
 @contextmanager
 def _running(folder: Path) -> Iterator[_Server]:
     log = folder.with_name("log")
-    command = [sys.executable, "-m", "nestling", "serve", str(folder), "--port", "0"]
+    command = [*NESTLING, "serve", str(folder), "--port", "0"]
     with log.open("w") as errors, subprocess.Popen(command, stderr=errors) as process:
         try:
             while not (address := re.search(r"127\.0\.0\.1:(\d+),", log.read_text())):
@@ -140,11 +140,6 @@ def _soak(server: _Server, model: Path, folder: Path, texts: Sequence[str], swap
         "memory_late_mb": median(megabytes[-quarter:]),
         "memory_after_each_swap_mb": megabytes,
     }
-
-
-def _distinct(sentences: Sequence[str]) -> Iterator[str]:
-    """Each with a word that no other has, so that a cache of words or texts has to grow or forget."""
-    return (f"{sentences[number % len(sentences)]} {number}" for number in count())
 
 
 def _publish(model: Path, folder: Path, edition: int) -> None:

@@ -200,7 +200,7 @@ def _growth_table() -> str:
     result = read_result("growth") or {}
     rows = [
         [
-            f"{own['training_seconds']} s, 300 updates" if "training_seconds" in own else "`top-span`",
+            f"{own['training_seconds']} s of training" if "training_seconds" in own else "`top-span`",
             *(cell.format(**own) for cell in ("{labels}", "{words}", "{ms:.1f} ms", "{megabytes:.0f} MB")),
         ]
         for own in (*result.get("by_words", ()), *result.get("by_labels", ()))

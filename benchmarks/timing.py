@@ -5,7 +5,8 @@ import gc
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple, TypeVar
@@ -38,6 +39,11 @@ def mean_milliseconds(
                 rival(item)
                 seconds[name].append(time.perf_counter() - started)
     return {name: round(1000 * fmean(taken[warm_up:]), 3) for name, taken in seconds.items()}
+
+
+def distinct(sentences: Sequence[str]) -> Iterator[str]:
+    """Each with a word that no other has, so that a cache of words or texts has to grow or forget."""
+    return (f"{sentences[number % len(sentences)]} {number}" for number in count())
 
 
 class Cost(NamedTuple):

@@ -2,7 +2,6 @@
 
 import resource
 import subprocess
-import sys
 import time
 from itertools import cycle
 from pathlib import Path
@@ -12,6 +11,7 @@ import nestling
 from benchmarks.accuracy import Bench
 from benchmarks.record import Result
 from benchmarks.rows import GENIA, PIZZA
+from benchmarks.timing import NESTLING
 from nestling.dataset import Example, Place
 from nestling.runtime.folder import read_manifest
 from nestling.scoring import score
@@ -41,7 +41,7 @@ def long_text(bench: Bench) -> Result:
     def parse(text: str) -> tuple[float, bytes]:
         started = time.monotonic()
         output = subprocess.check_output(
-            [sys.executable, "-m", "nestling", "parse", model, "--to", "json"],
+            [*NESTLING, "parse", model, "--to", "json"],
             input=text.encode(),
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_CAP, _MEMORY_CAP)),
         )

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nestling.words import has_words, word_spans
+from nestling.words import has_words, word_spans, words_of
 
 
-def words(text):
-    return [text[start:end] for start, end in word_spans(text)]
+@given(st.text(st.characters(max_codepoint=127)))
+def test_ascii_text_is_cut_as_any_other_is(text):
+    assert words_of(text + " é") == [*words_of(text), "é"]
 
 
 @pytest.mark.parametrize(
@@ -32,14 +33,14 @@ def words(text):
     ids=ascii,
 )
 def test_words(text, expected):
-    assert words(text) == expected.split(" ")
+    assert words_of(text) == expected.split(" ")
 
 
 @pytest.mark.parametrize(
     "text", ["", " \t\r\n", "\x00\x1b\x7f", "\ufeff\u200b\u200d\u3000", "\udc80"], ids=ascii
 )
 def test_blank_and_invisible_texts_have_no_words(text):
-    assert words(text) == []
+    assert words_of(text) == []
     assert not has_words(text)
 
 
@@ -51,12 +52,12 @@ def test_words_are_in_order_and_leave_out_only_what_is_invisible(text):
         between, position = between + text[position:start], end
     for character in between + text[position:]:
         assert unicodedata.category(character) in {"Cc", "Cf", "Cs", "Zs", "Zl", "Zp"}
-    assert has_words(text) == bool(words(text))
+    assert has_words(text) == bool(words_of(text))
 
 
 @given(st.text())
 def test_spacing_the_words_out_gives_the_same_words(text):
-    assert words(" ".join(words(text))) == words(text)
+    assert words_of(" ".join(words_of(text))) == words_of(text)
 
 
 def test_every_gold_boundary_of_top_and_topv2_dev_files_falls_between_words(shared):

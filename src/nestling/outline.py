@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from nestling.tree import MAX_DEPTH, Label, Span, Tree, assemble
+from nestling.words import word_spans
 
 Chain = tuple[Label, ...]  # the labels of nodes that share one span, outermost first
 
@@ -46,8 +47,9 @@ def between(nodes: Sequence[Span], start: int, end: int) -> tuple[Span, ...]:
     return shifted((node for node in nodes[first:last] if node.end <= end), -start)
 
 
-def outline_of(tree: Tree, words: Sequence[tuple[int, int]]) -> Outline:
+def outline_of(tree: Tree) -> Outline:
     """Widen each node to whole words. A word that two siblings share goes to the first."""
+    words = list(word_spans(tree.text))
     starts, ends = [start for start, _ in words], [end for _, end in words]
     nodes: list[Span] = []
 

@@ -18,7 +18,6 @@ from nestling.training.export import exchanges
 from nestling.training.inference import answer, parse_all
 from nestling.training.job import build
 from nestling.tree import NO_INTENT, Label, Span
-from nestling.words import word_spans
 
 SYSTEMS = {
     "span": {},
@@ -33,7 +32,7 @@ SYSTEMS = {
 
 def untrained(system, lines, encoder):
     gold = tiny.trees(lines)
-    schema = Schema.learn([outline_of(tree, list(word_spans(tree.text))) for tree in gold])
+    schema = Schema.learn([outline_of(tree) for tree in gold])
     settings = override(Settings(encoder=str(encoder())), tiny.small(**SYSTEMS[system]))
     network, pipeline = build(settings, schema, " ".join(tree.text for tree in gold).split(), Lexicon())
     return network.eval(), pipeline

@@ -18,7 +18,6 @@ from nestling.training.holdout import hold_out
 from nestling.training.networks.pretrained import PretrainedEncoder
 from nestling.training.noise import Noise
 from nestling.training.swapping import Sample, Swapper
-from nestling.words import word_spans
 
 GOLD = tiny.trees(tiny.ASSISTANT)
 NOISY = tiny.small(training={"updates": 12, "batch_size": 4, "dropout": 0.1, "swap": 0.4, "hide": 0.1})
@@ -103,10 +102,7 @@ def test_holding_out_spares_rare_labels_and_repeated_texts():
 
 
 def test_swapping_moves_whole_slots_and_makes_no_new_chain():
-    samples = [
-        Sample([(word,) for word in tree.text.split()], outline_of(tree, list(word_spans(tree.text))))
-        for tree in GOLD
-    ]
+    samples = [Sample([(word,) for word in tree.text.split()], outline_of(tree)) for tree in GOLD]
 
     def slots(words, outline):
         return {
@@ -132,10 +128,7 @@ def test_noise_keeps_every_node_and_chain(encoder):
         "[IN:GO ? ]",
     ]
     given, spoken = (
-        [
-            Sample(list(map(pieces.of, tree.text.split())), outline_of(tree, list(word_spans(tree.text))))
-            for tree in tiny.trees(own)
-        ]
+        [Sample(list(map(pieces.of, tree.text.split())), outline_of(tree)) for tree in tiny.trees(own)]
         for own in (lines, ["[IN:GO way to [SL:PLACE oslo ] ]", *lines[1:]])
     )
     noise = Noise(pieces, ["Way", "Oslo"], hidden=0, spoken=1)

@@ -1,5 +1,7 @@
 """The `nestling` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -9,7 +11,7 @@ import typer
 
 from nestling.cli import check, convert, demo, evaluate, info, parse, score, serve, train
 from nestling.cli.options import say, warn
-from nestling.errors import NestlingError
+from nestling.errors import NestlingError, OptionError
 from nestling.version import __version__
 
 app = typer.Typer(
@@ -50,6 +52,9 @@ class _Warnings(logging.Handler):
 
 
 def main() -> None:
+    # Sweeping the imports for garbage, as they load and again at the exit, costs a fifth of a short parse.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     log = logging.getLogger("nestling")
     log.handlers, log.propagate = [_Warnings()], False
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -58,7 +63,7 @@ def main() -> None:
         app(prog_name="nestling")
     except NestlingError as error:
         say(f"error: {error}")
-        sys.exit(1)
+        sys.exit(2 if isinstance(error, OptionError) else 1)
     except OSError as error:
         say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
         sys.exit(1)

@@ -22,7 +22,7 @@ from nestling.cli.lines import (
 )
 from nestling.cli.options import ModelPath, ThreadsOption, TurnAwayOption
 from nestling.cli.results import Form, write_results
-from nestling.errors import DataError, ModelError, OptionError
+from nestling.errors import DataError, ModelError
 
 
 def parse(
@@ -64,14 +64,15 @@ def parse(
         raise typer.BadParameter(f"the {to} form cannot hold alternatives; use --to json or --to tree")
     names = None if intents is None else [name.strip() for name in intents.split(",")]
     options: dict[str, Any] = {"intents": names, "alternatives": alternatives, "now": now, "zone": zone}
-    stored, parser = read_manifest(model).files, load(model, turn_away=turn_away, device=device)
+    is_large = input is not None and input.stat().st_size >= BYTES_WORTH_PROCESSES and device == "cpu"
+    open_in_worker = (
+        partial(_open, model, read_manifest(model).files, turn_away, options) if is_large else None
+    )
+    parser = load(model, turn_away=turn_away, device=device)
     if to is Form.RASA and pipeline_of(parser).reads_any_length:
         raise typer.BadParameter("Rasa's form needs an intent, and this model has none; use --to top")
     parse_text: ParseText = partial(parser.parse, **options)
-    try:
-        parse_text("")  # so that wrong options are refused before any input is awaited
-    except OptionError as error:
-        raise typer.BadParameter(str(error)) from None
+    parse_text("")  # so that wrong options are refused before any input is awaited
     form = to or (Form.TREE if sys.stdout.isatty() else Form.JSON)
     source = str(input or ("text" if texts else "standard input"))
     with ExitStack() as files:
@@ -84,8 +85,8 @@ def parse(
             has_bar = file.seekable() and sys.stderr.isatty() and (writes_last or not sys.stdout.isatty())
             lines = files.enter_context(closing(watched_lines(file))) if has_bar else read_lines(file)
         cores = threads or (1 if is_live else usable_cpus())
-        if input and input.stat().st_size >= BYTES_WORTH_PROCESSES and cores > 1 and device == "cpu":
-            results = parse_in_processes(partial(_open, model, stored, turn_away, options), lines, cores)
+        if open_in_worker and cores > 1:
+            results = parse_in_processes(open_in_worker, lines, cores)
         else:
             results = in_threads(partial(parse_line, parse_text), lines, cores)
         refused = write_results(results, source, form, least_sure, is_live)

@@ -56,8 +56,6 @@ def train(
     """Train a parser on annotated examples."""
     import nestling
 
-    if teacher and not (unlabelled or preset or config):  # which may ask for variations
-        raise typer.BadParameter("--teacher needs --unlabelled FILE, the text that it is to label")
     dataset = nestling.read(*data, format=format)
     nestling.train(
         dataset,

@@ -12,7 +12,7 @@ from typing import Any
 
 import regex
 
-from nestling.words import word_spans
+from nestling.words import words_of
 
 _LONGEST_HINT = 12  # words
 _REGEX_SECONDS = 0.05  # and as much again for every thousand characters
@@ -21,7 +21,7 @@ _log = logging.getLogger("nestling")
 
 def key_of(text: str) -> str:
     """The same for all spellings that differ only in case or spacing."""
-    return " ".join(text[start:end] for start, end in word_spans(text)).casefold()
+    return " ".join(words_of(text)).casefold()
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import NormalDist
 
@@ -72,16 +72,14 @@ class Judge:
         self._threshold = trust.scope.threshold(turn_away) if trust.scope else math.inf
 
     def __call__(self, tree: Tree, gist: Array | None) -> Tree:
-        """`gist` is None for a text with no words, whose tree is certain."""
+        """Fills in a new tree, which nobody holds yet: a copy would be checked all over again.
+
+        `gist` is None for a text with no words, whose tree is certain.
+        """
         if gist is None:
             return tree
         is_far = self._scope is not None and self._scope.distance(gist) > self._threshold
-        return replace(
-            tree,
-            confidence=self._calibration(tree.confidence or 0.0),
-            out_of_scope=bool(is_far) or tree.label in self._marked,
-            alternatives=tuple(
-                replace(other, confidence=self._calibration(other.confidence or 0.0))
-                for other in tree.alternatives
-            ),
-        )
+        for own in (tree, *tree.alternatives):
+            object.__setattr__(own, "confidence", self._calibration(own.confidence or 0.0))
+        object.__setattr__(tree, "out_of_scope", bool(is_far) or tree.label in self._marked)
+        return tree

@@ -23,11 +23,11 @@ def samples_of(examples: Sequence[Example], pipeline: Pipeline) -> list[Sample[W
     samples, faults = [], []
     for example in examples:
         try:
-            spans, words = pipeline.cut(example.tree.text)
+            _, words = pipeline.cut(example.tree.text)
         except TextTooLongError as refusal:
             faults.append(f"{example.place}: {refusal}")
             continue
-        outline = outline_of(example.tree, spans)
+        outline = outline_of(example.tree)
         own = [
             Sample(words[start:end], Outline(outline.root, between(outline.nodes, start, end)))
             for start, _, end in pipeline.windows(words)

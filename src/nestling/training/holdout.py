@@ -9,7 +9,6 @@ from nestling.dataset import Example
 from nestling.decoding.lexicon import key_of
 from nestling.outline import outline_of
 from nestling.runtime.manifest import digest_of
-from nestling.words import word_spans
 
 _SHARE = 0.1
 _LEAST, _MOST = 5, 1000
@@ -70,7 +69,7 @@ def hold_out(
 
 
 def _traits(example: Example) -> set[Hashable]:
-    outline = outline_of(example.tree, list(word_spans(example.tree.text)))
+    outline = outline_of(example.tree)
     nesting = zip(outline.parent_labels(), outline.nodes, strict=True)
     return {
         outline.root,

@@ -35,7 +35,7 @@ from nestling.training.progress import Reporter
 from nestling.training.stages import Stages
 from nestling.training.team import Team
 from nestling.training.variations import variations
-from nestling.words import word_spans
+from nestling.words import words_of
 
 
 @dataclass(frozen=True)
@@ -93,27 +93,14 @@ def _train(job: Job, checkpoint: Checkpoint, team: Team, reporter: Reporter) -> 
     split = job.student_split or split_data(job.examples, job.dev, job.settings.seed, seen)
     reporter.say(f"Starting from {job.init}" if job.init else f"Loading the encoder {job.settings.encoder}")
     examples = split.training
-    taught: Sequence[Example] = ()
-    varied: Sequence[Example] = ()
     network, pipeline = _build_for(examples, job, earlier)
     if warning := legibility_warning(_words(examples), pipeline.pieces, job.settings):
         logging.getLogger("nestling").warning("%s", warning)
-    samples, held = (
-        samples_of(examples, pipeline),
-        samples_of(split.dev if split.is_held_out else (), pipeline),
-    )
+    samples = samples_of(examples, pipeline)
+    held = samples_of(split.dev if split.is_held_out else (), pipeline)
     # Only now, so that a wrong encoder or example fails before the long work.
-    if job.messages or job.settings.teaching.variations:
-        messages = _new_messages(job, split)
-        parser = load(job.teacher or _own_teacher(job, split, checkpoint.teacher, reporter))
-        teacher = teaching.Teacher(parser, pipeline, team, reporter)
-        if messages:
-            reporter.say(f"Labelling {len(messages):,} new and distinct texts, of {len(job.messages):,}")
-            taught = teacher.label_messages(messages)
-        if job.settings.teaching.variations:
-            texts = _new_variations(job, split, taught, network.encoder)
-            reporter.say(f"Labelling {len(texts):,} variations of the examples")
-            varied = teacher.label_variations(texts)
+    taught, varied = _taught(job, split, network.encoder, pipeline, checkpoint.teacher, team, reporter)
+    if taught or varied:
         examples = teaching.mixed(examples, [*taught, *varied])
         network, pipeline = _build_for(examples, job, earlier)
         samples = samples_of(examples, pipeline)
@@ -150,24 +137,36 @@ def _train(job: Job, checkpoint: Checkpoint, team: Team, reporter: Reporter) -> 
 
 
 def _build_for(examples: Sequence[Example], job: Job, earlier: Earlier | None) -> tuple[Network, Pipeline]:
-    schema = Schema.learn([outline_of(each.tree, list(word_spans(each.tree.text))) for each in examples])
+    schema = Schema.learn([outline_of(each.tree) for each in examples])
     if len(schema.labels) == 1 and not schema.inner:
         raise DataError("there is nothing to learn: the examples need two intents, or a slot")
     return build(job.settings, schema, _words(examples), job.lexicon, earlier)
 
 
-def _new_messages(job: Job, split: Split) -> dict[Place, str]:
-    messages = teaching.unseen(job.messages, (each.tree.text for each in (*split.training, *split.dev)))
+def _taught(
+    job: Job, split: Split, encoder: Encoder, student: Pipeline, folder: Path, team: Team, reporter: Reporter
+) -> tuple[list[Example], list[Example]]:
+    """The messages, and the variations, as the teacher labels them."""
+    most_variations, taught = job.settings.teaching.variations, []
+    if not (job.messages or most_variations):
+        return [], []
+    messages = teaching.unseen(job.messages, [*split.training, *split.dev])
     if job.messages and not messages:
         raise DataError("no unlabelled text is new: each is blank, or is an example already")
-    return messages
-
-
-def _new_variations(job: Job, split: Split, taught: Sequence[Example], encoder: Encoder) -> dict[Place, str]:
-    sources, settings = [*split.training, *taught], job.settings
-    made = variations(sources, encoder, settings.teaching.variations, settings.seed)
-    texts = {Place("variation", number): text for number, text in enumerate(made, 1)}
-    return teaching.unseen(texts, (each.tree.text for each in (*sources, *split.dev)))
+    parser = load(job.teacher or _own_teacher(job, split, folder, reporter))
+    teacher = teaching.Teacher(parser, student, team, reporter)
+    if messages:
+        reporter.say(f"Labelling {len(messages):,} new and distinct texts, of {len(job.messages):,}")
+        taught = teacher.label_messages(messages)
+    if not most_variations:
+        return taught, []
+    sources = [*split.training, *taught]
+    made = enumerate(variations(sources, encoder, most_variations, job.settings.seed), 1)
+    texts = teaching.unseen(
+        {Place("variation", number): text for number, text in made}, [*sources, *split.dev]
+    )
+    reporter.say(f"Labelling {len(texts):,} variations of the examples")
+    return taught, teacher.label_variations(texts)
 
 
 def _own_teacher(job: Job, split: Split, folder: Path, reporter: Reporter) -> Path:
@@ -187,8 +186,7 @@ def _own_teacher(job: Job, split: Split, folder: Path, reporter: Reporter) -> Pa
 
 
 def _words(examples: Sequence[Example]) -> Iterator[str]:
-    texts = (example.tree.text for example in examples)
-    return (text[start:end] for text in texts for start, end in word_spans(text))
+    return (word for example in examples for word in words_of(example.tree.text))
 
 
 def _listed(examples: Sequence[Example]) -> list[object]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from nestling.settings import TrainingSettings
 from nestling.training.holdout import Split
 from nestling.training.networks.base import Network
+from nestling.training.swapping import USUAL_SHARE
 
 _DECAY_POWERS = {"constant": 0, "inverse_sqrt": 0.5, "inverse": 1}
 _FEW_EXAMPLES = 5000  # with more, a tenth is not missed
@@ -64,7 +65,7 @@ def make_plan(
         rate=encoder.rate if given.rate is None else given.rate,
         head_rate=encoder.head_rate * network.head_rate_share if given.head_rate is None else given.head_rate,
         warmup=min(500, updates // 10) if given.warmup is None else given.warmup,
-        swap=0.6 * noise if given.swap is None else given.swap,
+        swap=USUAL_SHARE * noise if given.swap is None else given.swap,
         hide=0.12 * noise if given.hide is None else given.hide,
         spoken=0.5 * has_intents if given.spoken is None else given.spoken,
         check_every=check_every,

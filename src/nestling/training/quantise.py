@@ -19,7 +19,7 @@ from nestling.decoding.steps import Array, Request
 from nestling.runtime.session import open_session
 from nestling.training.export import quietly
 
-_LEAST_WEIGHTS = 50_000  # smaller matrices, the output layers among them, stay as they are
+_LEAST_WEIGHTS = 40_000  # smaller matrices, most output layers among them, stay as they are
 _FLOAT_CHANNELS = 8
 _LEAST_TO_SCALE, _LEAST_TO_BYPASS = 1.8, 12  # the largest channel, against the largest past the outliers
 _SHARE_SCALED = 0.6  # the power of a channel's excess that its weights take over

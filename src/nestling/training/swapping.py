@@ -10,6 +10,8 @@ from nestling.tree import Label, Span
 
 Word = TypeVar("Word")  # its text, or its pieces
 
+USUAL_SHARE = 0.6  # of the slots
+
 
 class Sample(NamedTuple, Generic[Word]):
     words: Sequence[Word]

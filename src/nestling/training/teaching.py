@@ -18,9 +18,9 @@ _log = logging.getLogger("nestling")
 _TAUGHT_FOR_EACH = 4  # the user's own examples are repeated, so that they make up a fifth of an epoch
 
 
-def unseen(messages: Mapping[Place, str], known: Iterable[str]) -> dict[Place, str]:
+def unseen(messages: Mapping[Place, str], known: Iterable[Example]) -> dict[Place, str]:
     """Each message once, less those that are known already: a dev text must not be trained on."""
-    keys, kept = {"", *map(key_of, known)}, {}
+    keys, kept = {"", *(key_of(example.tree.text) for example in known)}, {}
     for place, text in messages.items():
         if (key := key_of(text)) not in keys:
             keys.add(key)

@@ -11,20 +11,19 @@ from tokenizers import Tokenizer
 from nestling.dataset import Example
 from nestling.outline import outline_of
 from nestling.training.networks.base import Encoder
-from nestling.training.swapping import Sample, Swapper
-from nestling.words import word_spans
+from nestling.training.swapping import USUAL_SHARE, Sample, Swapper
+from nestling.words import words_of
 
 _MOST_FOR_EACH = 100  # example
 _USUAL_WORDS = 15  # of longer texts, fewer variations are made
-_SWAPPED = 0.6
 _CHANGED, _DROPPED = 0.15, 0.03  # of the words
 _NEIGHBOURS = 15
 
 
 def variations(examples: Sequence[Example], encoder: Encoder, most: int, seed: int) -> Iterator[str]:
     """Some come twice, and some make no sense; the teacher leaves those out."""
-    samples = [_sample(example) for example in examples]
-    swapper, chance = Swapper(samples, _SWAPPED, {}), random.Random(seed)
+    samples = [Sample(words_of(example.tree.text), outline_of(example.tree)) for example in examples]
+    swapper, chance = Swapper(samples, USUAL_SHARE, {}), random.Random(seed)
     near = cache(_Vocabulary(encoder).near)
     chance.shuffle(samples)
     length = fmean(len(sample.words) for sample in samples)
@@ -32,11 +31,6 @@ def variations(examples: Sequence[Example], encoder: Encoder, most: int, seed: i
         words = swapper.vary(samples[number % len(samples)], chance).words
         kept = (word for word in words if chance.random() > _DROPPED)
         yield " ".join(chance.choice(near(word)) if chance.random() < _CHANGED else word for word in kept)
-
-
-def _sample(example: Example) -> Sample[str]:
-    spans = list(word_spans(example.tree.text))
-    return Sample([example.tree.text[start:end] for start, end in spans], outline_of(example.tree, spans))
 
 
 class _Vocabulary:

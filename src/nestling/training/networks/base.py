@@ -71,12 +71,17 @@ def is_exporting() -> bool:
     return bool(torch.jit.is_tracing())  # type: ignore[attr-defined, no-untyped-call]
 
 
+def unpadded(indices: Tensor) -> Tensor:
+    """With a valid index in the place of the padding."""
+    return indices if is_exporting() else indices.clamp(min=0)
+
+
 def pick(rows: Tensor, positions: Tensor) -> Tensor:
     """rows [batch, length, width] at positions [batch, count], as one Gather, which is fast in ONNX."""
     if is_exporting():
         return nn.functional.embedding(positions, rows.reshape(-1, int(rows.shape[-1])))
     offsets = torch.arange(rows.shape[0], device=rows.device)[:, None] * rows.shape[1]
-    return nn.functional.embedding(positions.clamp(min=0) + offsets, rows.flatten(0, 1))
+    return nn.functional.embedding(unpadded(positions) + offsets, rows.flatten(0, 1))
 
 
 def gist_of(states: Tensor, pieces: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from nestling.decoding.pieces import Frame, Pieces
 from nestling.errors import SettingsError
 from nestling.settings import Settings
-from nestling.training.networks.base import PADDING, Encoder, is_exporting
+from nestling.training.networks.base import PADDING, Encoder, is_exporting, unpadded
 from nestling.training.networks.layers import Layer
 from nestling.tree import Label
 
@@ -75,7 +75,7 @@ class PretrainedEncoder(Encoder):
         return 1 - (int(layer[1]) + 1) / int(self.model.config.num_hidden_layers) if layer else 1
 
     def embed(self, pieces: Tensor) -> Tensor:
-        embedded: Tensor = self.embedding(pieces.clamp(min=0))
+        embedded: Tensor = self.embedding(unpadded(pieces))
         return embedded
 
     def forward(self, pieces: Tensor, embedded: Tensor | None = None) -> Tensor:

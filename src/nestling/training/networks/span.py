@@ -19,6 +19,7 @@ from nestling.training.networks.base import (
     gist_of,
     pick,
     summed_cross_entropy,
+    unpadded,
 )
 from nestling.training.networks.inside import log_total
 from nestling.training.networks.lstm import LstmEncoder
@@ -87,7 +88,7 @@ class SpanNetwork(Network):
     def _node_scores(
         self, pieces: Tensor, first: Tensor, last: Tensor, starts: Tensor, ends: Tensor
     ) -> tuple[Tensor, Tensor, Tensors]:
-        first, last = first.gather(1, starts.clamp(min=0)), last.gather(1, (ends - 1).clamp(min=0))
+        first, last = first.gather(1, unpadded(starts)), last.gather(1, unpadded(ends - 1))
         spans, states = self.features(self.encoder, pieces, first, last)
         hidden = self.activation(spans[..., : self.hidden] if self.edges is not None else spans)
         whole_text = span_index(0, ends.amax(1, keepdim=True))

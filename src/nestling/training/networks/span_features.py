@@ -7,7 +7,7 @@ features, spans x several widths, never exist.
 import torch
 from torch import Tensor, nn
 
-from nestling.training.networks.base import Encoder, pick
+from nestling.training.networks.base import Encoder, is_exporting, pick
 from nestling.training.networks.lstm import LstmEncoder
 
 _LENGTH_BUCKETS = (1, 2, 3, 4, 5, 8, 16, 32, 64)  # the least length in each
@@ -30,6 +30,8 @@ class PooledFeatures(nn.Module):
         return self.pooled(states, first, last), states
 
     def pooled(self, states: Tensor, first: Tensor, last: Tensor) -> Tensor:
+        if is_exporting():
+            return self._alone(states[0], first, last)
         at_first, at_last, inside = self.projection(states).split(self.hidden, -1)
         if self.neighbours is not None:
             before, after = self.neighbours(states).split(self.hidden, -1)
@@ -43,6 +45,19 @@ class PooledFeatures(nn.Module):
         totals, previous = inside.float().cumsum(1), first - 1
         mean = (pick(totals, last) - pick(totals, previous)) / (last - previous)[..., None]
         return pick(at_first.float(), first) + pick(at_last.float(), last) + mean
+
+    def _alone(self, states: Tensor, first: Tensor, last: Tensor) -> Tensor:
+        """The same for one text's states [pieces, width], in half as many operations."""
+        weight: Tensor = self.projection.weight
+        bias: Tensor = self.projection.bias
+        if self.neighbours is not None:
+            weight = torch.cat([weight, self.neighbours.weight])
+            bias = torch.cat([bias, torch.zeros(2 * self.hidden)])
+        at_first, at_last, inside, *beside = (states @ weight.t() + bias).split(self.hidden, -1)
+        take, totals, previous = nn.functional.embedding, inside.cumsum(0), first - 1
+        spans = (take(last, totals) - take(previous, totals)) / (last - previous)[..., None]
+        spans = spans + take(first, at_first) + take(last, at_last)
+        return spans + take(previous, beside[0]) + take(last + 1, beside[1]) if beside else spans
 
 
 class LstmFeatures(PooledFeatures):
