@@ -102,5 +102,5 @@ IDEAS: dict[str, dict[str, Any]] = {  # and the settings that turn each off
     "The loss over whole trees": {"span": {"tree_loss": False}},
     "The loss on each word": {"span": {"word_loss": False}},
     "A penalty on rare intents": {"span": {"rare_penalty": 0}},
-    "Smaller steps for lower layers": {"training": {"lowest_share": 1, "rate": 2e-4}},
+    "Smaller steps for lower layers": {"training": {"lowest_rate_share": 1, "rate": 2e-4}},
 }

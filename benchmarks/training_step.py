@@ -14,6 +14,7 @@ from benchmarks.timing import mean_milliseconds
 from nestling.dataset import without_labels
 from nestling.decoding.lexicon import Lexicon
 from nestling.decoding.steps import Arrays
+from nestling.runtime.allocator import keeping_freed_memory
 from nestling.runtime.folder import read_manifest
 from nestling.settings import Settings
 from nestling.training.course import endless_batches, samples_of
@@ -48,7 +49,8 @@ def training_step(bench: Bench) -> Result:
         states.float().square().mean().backward()
         encoder.zero_grad()
 
-    taken = mean_milliseconds({"update": lambda _: next(updates), "bare": bare}, batches, turn=10)
+    with keeping_freed_memory():
+        taken = mean_milliseconds({"update": lambda _: next(updates), "bare": bare}, batches, turn=10)
     update = taken["update"] + preparing
     return {
         "ratio": update / taken["bare"],

@@ -1,4 +1,4 @@
-"""A command that is killed at any moment leaves earlier files whole. KILLS in the environment asks for more."""
+"""A command killed at any moment leaves earlier files whole. Set KILLS in the environment to try more."""
 
 import multiprocessing
 import os
@@ -27,7 +27,7 @@ def run_in_child(arguments, started):
 
 
 def killed(arguments, seconds=None, once=lambda: True):
-    """Kills the command so long after `once` comes true. Returns how long it then ran, and if it was killed."""
+    """Kills the command so long after `once` is true. Returns how long it then ran, and if it was killed."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
         ["nestling.training.job", "transformers.models.bert.modeling_bert", "torch.onnx"]

@@ -38,11 +38,11 @@ SMALL = {
         "attention_dropout": 0,
         "bf16": False,  # so that the small models are alike on every CPU
         "hide": 0,
-        "lowest_share": 1,
+        "lowest_rate_share": 1,
         "spoken": 0,
         "train_embeddings": True,
     },
-    "span": {"hidden": 32, "label_width": 8},
+    "span": {"hidden": 32},
     "lstm": {"embedding": 16, "hidden": 16, "min_count": 1, "word_dropout": 0},
     "seq2seq": {"layers": 1, "heads": 2, "width": 32, "hidden": 32},
 }

@@ -119,6 +119,8 @@ def evaluate(
 
     `report` names an HTML file to write, with the scores and every miss.
     """
+    if not isinstance(parser, Parser):
+        raise TypeError(f"evaluate takes a Parser, not {type(parser).__name__}; open one with nestling.load")
     return evaluate_against(parser, None, gold, report, threads)[0]
 
 

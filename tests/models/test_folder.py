@@ -9,6 +9,7 @@ import tiny
 import nestling
 from nestling.runtime import folder as model_folder
 from nestling.runtime import parser as runtime_parser
+from nestling.runtime.manifest import digest_of
 from nestling.settings import Settings
 from nestling.training.checkpoint import Checkpoint
 
@@ -57,6 +58,14 @@ def test_a_damaged_model_names_the_cause(pattern, change, message, copy):
     path.write_bytes(change(path.read_bytes())) if change else path.unlink()
     with pytest.raises(nestling.ModelError, match=message):
         nestling.load(copy)
+
+
+def test_a_setting_from_a_later_release_of_the_same_format_is_passed_over(copy):
+    stored = json.loads((copy / "nestling.json").read_text())
+    del stored["digest"]
+    stored["settings"] |= {"later": {"knob": 1}, "training": {"knob": 1}}
+    (copy / "nestling.json").write_text(json.dumps({**stored, "digest": digest_of(stored)}))
+    assert nestling.load(copy).parse("hi").label == "HELLO"
 
 
 def test_a_new_model_replaces_all_of_an_old_one(copy, encoder):

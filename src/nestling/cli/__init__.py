@@ -3,14 +3,13 @@
 import atexit
 import gc
 import io
-import logging
 import sys
 from typing import Annotated
 
 import typer
 
 from nestling.cli import check, convert, demo, evaluate, info, parse, score, serve, train
-from nestling.cli.options import say, warn
+from nestling.cli.options import say, show_warnings
 from nestling.errors import NestlingError, OptionError
 from nestling.version import __version__
 
@@ -46,17 +45,11 @@ def _overview(
     """Learn from a few hundred sentences to parse text into nested intents, slots and entities."""
 
 
-class _Warnings(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        warn(record.getMessage())
-
-
 def main() -> None:
     # Sweeping the imports for garbage, as they load and again at the exit, costs a fifth of a short parse.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    log = logging.getLogger("nestling")
-    log.handlers, log.propagate = [_Warnings()], False
+    show_warnings()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

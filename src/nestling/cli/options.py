@@ -1,5 +1,6 @@
 """What the commands share: arguments, and the way to standard error."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -39,3 +40,13 @@ def say(message: str) -> None:
 
 def warn(message: str) -> None:
     say(f"warning: {message}")
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
+
+
+def show_warnings() -> None:
+    log = logging.getLogger("nestling")
+    log.handlers, log.propagate = [_Warnings()], False

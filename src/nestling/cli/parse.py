@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
@@ -20,7 +21,7 @@ from nestling.cli.lines import (
     read_lines,
     watched_lines,
 )
-from nestling.cli.options import ModelPath, ThreadsOption, TurnAwayOption
+from nestling.cli.options import ModelPath, ThreadsOption, TurnAwayOption, show_warnings
 from nestling.cli.results import Form, write_results
 from nestling.errors import DataError, ModelError
 
@@ -99,7 +100,9 @@ def _open(model: Path, files: dict[str, str], turn_away: float | None, options: 
     from nestling.runtime.folder import read_manifest
     from nestling.runtime.parser import load
 
+    logging.getLogger("nestling").handlers = [logging.NullHandler()]  # the parent has warned of the model
     parser = load(model, turn_away=turn_away)
+    show_warnings()
     if read_manifest(model).files != files:
         raise ModelError(f"{model} was replaced while it was being opened; run the command again")
     return partial(parser.parse, **options)

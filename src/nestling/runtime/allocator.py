@@ -2,16 +2,25 @@
 
 import ctypes
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
-def keep_freed_memory() -> None:
+@contextmanager
+def keeping_freed_memory() -> Iterator[None]:
     """Otherwise each step's gradients go back to the kernel, and faulting them in costs up to a fifth."""
     if _GLIBC:
         _GLIBC.mallopt(_M_MMAP_THRESHOLD, 2**25)
         _GLIBC.mallopt(_M_TRIM_THRESHOLD, -1)  # never
+    try:
+        yield
+    finally:
+        if _GLIBC:
+            _GLIBC.mallopt(_M_TRIM_THRESHOLD, 2**26)  # the most that it chooses by itself
+        trim_heaps()
 
 
 def return_large_blocks() -> None:

@@ -11,7 +11,7 @@ from nestling.decoding.pieces import Frame
 from nestling.errors import ModelError
 from nestling.runtime.trust import Calibration
 from nestling.schema import Schema
-from nestling.settings import Settings, override
+from nestling.settings import Settings, stored_settings
 from nestling.version import __version__
 
 FORMAT_VERSION = 1
@@ -57,7 +57,7 @@ class Manifest:
         if stored.pop("digest", None) != digest_of(stored):
             raise ModelError("its manifest was edited or damaged; copy the model again, or train it anew")
         return cls(
-            override(Settings(), stored["settings"]),
+            stored_settings(stored["settings"]),
             Schema.from_dict(stored["schema"]),
             Frame(**stored["frame"]),
             stored["encoder"],

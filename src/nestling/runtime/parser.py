@@ -128,6 +128,8 @@ def ranked_parse(
     """`Parser.parse`, with the ranking of intents."""
     if not isinstance(text, str):
         raise TypeError(f"parse takes one str, not {type(text).__name__}; parse_many takes several")
+    if now is not None and not isinstance(now, datetime):
+        raise TypeError(f"now is a datetime, not {type(now).__name__}")
     reference_time = parser._values.reference_time(now, zone)
     steps = parser._pipeline.parse(text, intents, alternatives, with_ranking)
     tree, ranking, gist = run(steps, parser._graphs)

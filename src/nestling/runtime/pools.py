@@ -1,6 +1,5 @@
 """Lazy maps over all cores, which keep the order and read only a little ahead."""
 
-import logging
 import os
 import signal
 import threading
@@ -10,7 +9,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecu
 from functools import partial
 from typing import Any, TypeVar
 
-from nestling.errors import NestlingError
+from nestling.errors import NestlingError, OptionError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,6 +26,8 @@ def in_threads(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int | None
 ) -> Iterator[Result]:
     threads = usable_cpus() if threads is None else threads
+    if threads < 1:
+        raise OptionError(f"threads must be 1 or more, not {threads}")
     if threads == 1:
         yield from map(function, items)
         return
@@ -62,7 +63,7 @@ def _in_order(
 
 
 def _settle_in() -> None:
-    """A worker leaves warnings and Ctrl-C to its parent, and does not outlive it."""
+    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
     from multiprocessing import parent_process
 
     def end_with_parent() -> None:
@@ -70,7 +71,6 @@ def _settle_in() -> None:
             parent.join()
             os._exit(1)
 
-    logging.disable(logging.WARNING)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
 

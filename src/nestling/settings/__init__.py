@@ -7,6 +7,7 @@ from nestling.settings.overrides import (
     override_from_file,
     preset_names,
     preset_settings,
+    stored_settings,
 )
 
 __all__ = [
@@ -21,4 +22,5 @@ __all__ = [
     "override_from_file",
     "preset_names",
     "preset_settings",
+    "stored_settings",
 ]

@@ -58,9 +58,7 @@ def _shape_of(earlier: Settings) -> Settings:
     return Settings(
         earlier.model,
         earlier.encoder,
-        span=SpanSettings(
-            span.hidden, neighbours=span.neighbours, edges=span.edges, label_width=span.label_width
-        ),
+        span=SpanSettings(span.hidden, neighbours=span.neighbours, edges=span.edges),
         lstm=LstmSettings(lstm.embedding, lstm.hidden, lstm.layers),
         rine=earlier.rine,
         seq2seq=earlier.seq2seq,

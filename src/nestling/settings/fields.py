@@ -14,7 +14,8 @@ class Range(NamedTuple):
 Count = Annotated[int, Range(1)]
 Index = Annotated[int, Range(0)]
 Amount = Annotated[float, Range(0)]
-Chance = Annotated[float, Range(0, 0.9999)]
+Chance = Annotated[float, Range(0, 1)]
+BelowOne = Annotated[float, Range(0, 0.9999)]
 Family = Literal["span", "rine", "seq2seq"]
 
 
@@ -24,18 +25,18 @@ class TrainingSettings:
     updates: Count | None = None  # overrides epochs
     batch_size: Count | None = None
     rate: Amount | None = None  # of the encoder's top layer
-    lowest_share: Amount = 0.25  # of that rate, for the encoder's lowest layer
+    lowest_rate_share: Amount = 0.25  # of that rate, for the encoder's lowest layer
     head_rate: Amount | None = None  # of all that is put on top of it
     schedule: Literal["linear", "inverse_sqrt", "inverse", "constant"] = "linear"
     warmup: Index | None = None
-    betas: tuple[Chance, Chance] = (0.9, 0.98)
+    betas: tuple[BelowOne, BelowOne] = (0.9, 0.98)
     epsilon: Amount = 1e-6
     weight_decay: Amount = 0.01
     clip: Amount = 1.0
     patience: Count | None = None  # dev checks in a row below the best
     learn_held_out: bool = True  # in the end, where examples are few
-    dropout: Chance = 0.1
-    attention_dropout: Chance = 0.1
+    dropout: BelowOne = 0.1
+    attention_dropout: BelowOne = 0.1
     train_embeddings: bool = False
     bf16: bool = True  # where the hardware has it
     swap: Chance | None = None  # that a slot is replaced by another of its label, anew in each epoch
@@ -52,12 +53,10 @@ class TeachingSettings:
 @dataclass(frozen=True)
 class SpanSettings:
     hidden: Count = 256
-    empty_weight: Amount | None = None
     neighbours: bool = True
     tree_loss: bool = True
     word_loss: bool = True
     edges: bool = False
-    label_width: Count = 150
     unseen_penalty: Amount = 4.0  # on a label under a parent that it never had in training
     rare_penalty: Amount = 4.0  # on a root with few examples; it fades as the data grows
     listed_bonus: Amount = 4.0  # for a span that a value list or a regex points out
@@ -91,7 +90,7 @@ class Seq2seqSettings:
 
 @dataclass(frozen=True)
 class ScopeSettings:
-    turn_away: Chance = 0.02  # the share of real requests that may be called out of scope
+    turn_away: BelowOne = 0.02  # the share of real requests that may be called out of scope
     intents: tuple[str, ...] = ("None", "out_of_scope")  # whose examples are out of scope; case is ignored
 
 

@@ -33,8 +33,24 @@ def override_from_file(settings: Settings, path: Path) -> Settings:
         raise SettingsError(f"{path}: not TOML: {error}") from None
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: not UTF-8; save it as UTF-8") from None
+    except (ValueError, OverflowError, RecursionError):
+        raise SettingsError(f"{path}: a number is too long, or lists are nested too deep") from None
     except (OSError, SettingsError) as error:
         raise SettingsError(f"{path}: {getattr(error, 'strerror', error)}") from None
+
+
+def stored_settings(stored: Mapping[str, Any]) -> Settings:
+    """Those of a model or checkpoint. Within one format, an unknown setting has no part in parsing."""
+    known = set(_keys(Settings))
+
+    def kept(section: Mapping[str, Any], prefix: str) -> dict[str, Any]:
+        return {
+            key: kept(value, f"{key}.") if isinstance(value, Mapping) else value
+            for key, value in section.items()
+            if prefix + key in known
+        }
+
+    return override(Settings(), kept(stored, ""))
 
 
 def override(section: Section, changes: Mapping[str, Any], prefix: str = "") -> Section:

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from nestling.errors import ModelError
 from nestling.files import PARTIAL_SUFFIX, replacing
-from nestling.settings import Settings, override
+from nestling.settings import Settings, stored_settings
 
 _FORMAT_VERSION = 1
 _STATE = "state.pt"
@@ -80,7 +80,7 @@ class Checkpoint:
             raise ModelError(f"the checkpoint in {self.folder} has format {version!r}; upgrade Nestling")
         same = {
             "data": stored["data_digest"] == self._data_digest,
-            "settings": override(Settings(), stored["settings"]) == self._settings,
+            "settings": stored_settings(stored["settings"]) == self._settings,
         }
         if changed := [name for name in same if not same[name]]:
             raise ModelError(

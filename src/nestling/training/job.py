@@ -14,6 +14,7 @@ from nestling.decoding.lexicon import Lexicon
 from nestling.decoding.pipeline import Pipeline
 from nestling.errors import DataError
 from nestling.outline import outline_of
+from nestling.runtime.allocator import keeping_freed_memory
 from nestling.runtime.folder import MANIFEST, read_manifest
 from nestling.runtime.manifest import digest_of
 from nestling.runtime.parser import load
@@ -34,7 +35,6 @@ from nestling.training.plan import make_plan
 from nestling.training.progress import Reporter
 from nestling.training.stages import Stages
 from nestling.training.team import Team
-from nestling.training.variations import variations
 from nestling.words import words_of
 
 
@@ -81,7 +81,7 @@ def build(
 
 def train_model(job: Job, reporter: Reporter) -> None:
     team, checkpoint = Team(), Checkpoint(job.output, job.digest(), job.settings)
-    with checkpoint.held() if team.leads else nullcontext():
+    with keeping_freed_memory(), checkpoint.held() if team.leads else nullcontext():
         _train(job, checkpoint, team, reporter if team.leads else Reporter(quiet=True))
     team.accelerator.wait_for_everyone()
 
@@ -99,8 +99,14 @@ def _train(job: Job, checkpoint: Checkpoint, team: Team, reporter: Reporter) -> 
     samples = samples_of(examples, pipeline)
     held = samples_of(split.dev if split.is_held_out else (), pipeline)
     # Only now, so that a wrong encoder or example fails before the long work.
-    taught, varied = _taught(job, split, network.encoder, pipeline, checkpoint.teacher, team, reporter)
-    if taught or varied:
+    taught: Sequence[Example] = ()
+    varied: Sequence[Example] = ()
+    if job.messages or job.settings.teaching.variations:
+        messages = teaching.new_messages(job.messages, split)
+        parser = load(job.teacher or _own_teacher(job, split, checkpoint.teacher, reporter))
+        teacher = teaching.Teacher(parser, pipeline, team, reporter)
+        taught = teacher.label_messages(messages)
+        varied = teacher.label_variations([*split.training, *taught], split.dev, network.encoder)
         examples = teaching.mixed(examples, [*taught, *varied])
         network, pipeline = _build_for(examples, job, earlier)
         samples = samples_of(examples, pipeline)
@@ -141,32 +147,6 @@ def _build_for(examples: Sequence[Example], job: Job, earlier: Earlier | None) -
     if len(schema.labels) == 1 and not schema.inner:
         raise DataError("there is nothing to learn: the examples need two intents, or a slot")
     return build(job.settings, schema, _words(examples), job.lexicon, earlier)
-
-
-def _taught(
-    job: Job, split: Split, encoder: Encoder, student: Pipeline, folder: Path, team: Team, reporter: Reporter
-) -> tuple[list[Example], list[Example]]:
-    """The messages, and the variations, as the teacher labels them."""
-    most_variations, taught = job.settings.teaching.variations, []
-    if not (job.messages or most_variations):
-        return [], []
-    messages = teaching.unseen(job.messages, [*split.training, *split.dev])
-    if job.messages and not messages:
-        raise DataError("no unlabelled text is new: each is blank, or is an example already")
-    parser = load(job.teacher or _own_teacher(job, split, folder, reporter))
-    teacher = teaching.Teacher(parser, student, team, reporter)
-    if messages:
-        reporter.say(f"Labelling {len(messages):,} new and distinct texts, of {len(job.messages):,}")
-        taught = teacher.label_messages(messages)
-    if not most_variations:
-        return taught, []
-    sources = [*split.training, *taught]
-    made = enumerate(variations(sources, encoder, most_variations, job.settings.seed), 1)
-    texts = teaching.unseen(
-        {Place("variation", number): text for number, text in made}, [*sources, *split.dev]
-    )
-    reporter.say(f"Labelling {len(texts):,} variations of the examples")
-    return taught, teacher.label_variations(texts)
 
 
 def _own_teacher(job: Job, split: Split, folder: Path, reporter: Reporter) -> Path:

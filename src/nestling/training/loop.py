@@ -13,7 +13,6 @@ import torch
 
 from nestling.decoding.steps import Arrays
 from nestling.errors import SettingsError
-from nestling.runtime.allocator import keep_freed_memory
 from nestling.scoring import Scores
 from nestling.settings import Settings
 from nestling.training.batches import padded
@@ -40,14 +39,13 @@ class Trainer:
     def __init__(self, network: Network, settings: Settings, plan: Plan, team: Team) -> None:
         self._network, self._settings, self._plan = network, settings, plan
         self.standing = Standing()
-        keep_freed_memory()
         use_fast_dropout(network)
         self._team, self._accelerator = team, team.accelerator
         network.to(self._accelerator.device)
         self._trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
         training, by_rate = settings.training, defaultdict(list)
         for name, weight in self._trained.items():
-            encoder_rate = plan.rate * training.lowest_share ** network.encoder.depth(name)
+            encoder_rate = plan.rate * training.lowest_rate_share ** network.encoder.depth(name)
             by_rate[encoder_rate if name.startswith("encoder.") else plan.head_rate].append(weight)
         groups = [{"params": weights, "peak": rate} for rate, weights in by_rate.items()]
         optimiser = torch.optim.AdamW(

@@ -10,15 +10,25 @@ from nestling.decoding.pipeline import Pipeline
 from nestling.errors import DataError
 from nestling.runtime.parser import Parser, parse_or_refuse, pipeline_of
 from nestling.training.course import samples_of
+from nestling.training.holdout import Split
+from nestling.training.networks.base import Encoder
 from nestling.training.progress import Reporter
 from nestling.training.team import Team
+from nestling.training.variations import variations
 from nestling.tree import Tree
 
 _log = logging.getLogger("nestling")
 _TAUGHT_FOR_EACH = 4  # the user's own examples are repeated, so that they make up a fifth of an epoch
 
 
-def unseen(messages: Mapping[Place, str], known: Iterable[Example]) -> dict[Place, str]:
+def new_messages(messages: Mapping[Place, str], split: Split) -> dict[Place, str]:
+    new = _unseen(messages, [*split.training, *split.dev])
+    if messages and not new:
+        raise DataError("no unlabelled text is new: each is blank, or is an example already")
+    return new
+
+
+def _unseen(messages: Mapping[Place, str], known: Iterable[Example]) -> dict[Place, str]:
     """Each message once, less those that are known already: a dev text must not be trained on."""
     keys, kept = {"", *(key_of(example.tree.text) for example in known)}, {}
     for place, text in messages.items():
@@ -39,6 +49,9 @@ class Teacher:
             )
 
     def label_messages(self, messages: Mapping[Place, str]) -> list[Example]:
+        if not messages:
+            return []
+        self._reporter.say(f"Labelling {len(messages):,} new and distinct texts")
         taught, faults = self._label(messages)
         for fault, places in faults.items():
             message = "%s: an unlabelled text is left out, since %s (%s in all)"
@@ -47,7 +60,15 @@ class Teacher:
             raise DataError("every unlabelled text is left out; give messages like those in the examples")
         return taught
 
-    def label_variations(self, texts: Mapping[Place, str]) -> list[Example]:
+    def label_variations(
+        self, sources: Sequence[Example], dev: Sequence[Example], encoder: Encoder
+    ) -> list[Example]:
+        settings = self._student.settings
+        if not settings.teaching.variations:
+            return []
+        made = enumerate(variations(sources, encoder, settings.teaching.variations, settings.seed), 1)
+        texts = _unseen({Place("variation", number): text for number, text in made}, [*sources, *dev])
+        self._reporter.say(f"Labelling {len(texts):,} variations of the examples")
         taught, faults = self._label(texts)
         if 2 * len(taught) < len(texts):
             fault = max(faults, key=lambda fault: len(faults[fault]))

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from nestling.decoding.pieces import Frame, Pieces
 from nestling.settings import Settings
-from nestling.training.networks.base import PADDING, Encoder, Rows
+from nestling.training.networks.base import PADDING, Encoder, Rows, unpadded
 from nestling.training.networks.word_vectors import read_word_vectors
 
 _SPECIALS = ("<BOS>", "<EOS>", "<UNK>")
@@ -63,7 +63,7 @@ class LstmEncoder(Encoder):
         return {"encoder.embedding": _words_of(pieces)}
 
     def embed(self, pieces: Tensor) -> Tensor:
-        pieces = pieces.clamp(min=0)
+        pieces = unpadded(pieces)
         if self.training:
             pieces = pieces.masked_fill(self.drop_chances[pieces].bernoulli().bool(), _FRAME.unknown)
         embedded: Tensor = self.dropout(self.embedding(pieces))

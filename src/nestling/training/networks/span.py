@@ -27,16 +27,17 @@ from nestling.training.networks.span_features import LstmFeatures, PooledFeature
 from nestling.training.networks.word_tags import WordTags, tag_rows, tagged
 
 _MOST_WORDS_FOR_TREE_LOSS = 64  # its memory grows with the cube of the length
+_LABEL_WIDTH = 150
 _SHARE_OF_SPAN_LOSS = 0.5  # which stays, since it makes each span's own scores probabilities
 
 
 class EdgeScorer(nn.Module):
     """Scores each label as the parent of a child, from the child's span and label."""
 
-    def __init__(self, labels: int, label_width: int, hidden: int, dropout: float) -> None:
+    def __init__(self, labels: int, hidden: int, dropout: float) -> None:
         super().__init__()
-        self.children_labels = nn.Embedding(labels, label_width)
-        self.child = nn.Linear(label_width, hidden, bias=False)
+        self.children_labels = nn.Embedding(labels, _LABEL_WIDTH)
+        self.child = nn.Linear(_LABEL_WIDTH, hidden, bias=False)
         self.parents = nn.Sequential(nn.ReLU(), nn.Dropout(dropout), nn.Linear(hidden, labels))
 
     def forward(self, spans: Tensor, children: Tensor) -> Tensor:
@@ -70,9 +71,9 @@ class SpanNetwork(Network):
         self.tags = WordTags(encoder.width, self.schema) if span.word_loss and self.schema.inner else None
         self.edges = None
         if span.edges:
-            self.edges = EdgeScorer(len(self.schema.labels), span.label_width, span.hidden, dropout)
+            self.edges = EdgeScorer(len(self.schema.labels), span.hidden, dropout)
 
-        empty_weight = (0.2 if span.edges else 0.4) if span.empty_weight is None else span.empty_weight
+        empty_weight = 0.2 if span.edges else 0.4  # the paper's
         weights = torch.tensor([empty_weight] + [1.0] * len(self.classes))
         self.register_buffer("class_weights", weights, persistent=False)
         self.register_buffer("is_node", (torch.arange(len(weights)) > 0).float(), persistent=False)
