@@ -77,7 +77,6 @@ class LstmSettings:
 class RineSettings:
     order: Literal["top-down", "bottom-up"] = "top-down"
     heads: tuple[Index, Index] = (0, 1)
-    word_loss: bool = True
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The RINE family's network: it reads a partial tree, and says what to insert and where."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -20,7 +19,6 @@ from nestling.training.networks.base import (
     summed_cross_entropy,
 )
 from nestling.training.networks.pretrained import require_pretrained
-from nestling.training.networks.word_tags import WordTags, tag_rows, tagged
 from nestling.tree import Span
 
 
@@ -52,28 +50,18 @@ class RineNetwork(Network):
             nn.Dropout(settings.training.dropout),
             nn.Linear(encoder.width, len(self.schema.labels) + 1),
         )
-        self.tags = (
-            WordTags(encoder.width, self.schema) if settings.rine.word_loss and self.schema.inner else None
-        )
 
     def scores(self, pieces: Tensor, markers: Tensor) -> Tensors:
         """labels [batch, labels + 1]; starts and ends [batch, pieces], two heads' attention scores."""
-        return self._scores_and_states(pieces, markers)[0]
-
-    def _scores_and_states(self, pieces: Tensor, markers: Tensor) -> tuple[Tensors, Tensor]:
         embedded = torch.where(markers[..., None] > 0, self.markers(markers.clamp(min=0)), self.embed(pieces))
         states = self.encoder(pieces, embedded)
         first_token, attention = self.last_layer.attending(states[:, :1], states, pieces != PADDING)
         starts, ends = (attention[:, head, 0] for head in self.heads)
         labels = self.labels(first_token)[:, 0]
-        return {"labels": labels, "starts": starts, "ends": ends, "gist": gist_of(states, pieces)}, states
+        return {"labels": labels, "starts": starts, "ends": ends, "gist": gist_of(states, pieces)}
 
     def rows(self, schema: Schema) -> Rows:
-        return {
-            "markers": ["text", "closing", *schema.labels],
-            "labels.3": [*schema.labels, "end"],
-            "tags": tag_rows(schema),
-        }
+        return {"markers": ["text", "closing", *schema.labels], "labels.3": [*schema.labels, "end"]}
 
     def lessons(self, words: Words, outline: Outline) -> list[Arrays]:
         root = Span(outline.root, 0, len(words))
@@ -89,8 +77,7 @@ class RineNetwork(Network):
                 lessons.append(self._lesson(words, inserted, node, has_place=node is not root))
             if node is not None:
                 inserted = self.decoder.with_node(inserted, node)
-        whole = tagged(self.schema, outline)
-        return [{**lesson, "tagged": whole} for lesson in lessons]
+        return lessons
 
     def _lesson(self, words: Words, inserted: tuple[Span, ...], node: Span | None, has_place: bool) -> Arrays:
         partial = self.decoder.partial(words, inserted)
@@ -101,15 +88,11 @@ class RineNetwork(Network):
             place[0] = next(item.first for item in items if item.start == node.start)
             place[1] = next(item.last for item in items if item.end == node.end)
         allowed = integers([mask == 0 for mask in partial.pointer_masks()]).T
-        first = np.flatnonzero(partial.inputs["markers"] == 0)[np.cumsum([1, *map(len, words[:-1])])]
-        targets = {"label": integers([label]), "place": integers(place), "allowed": allowed, "first": first}
-        return {**partial.inputs, **targets}
+        return {**partial.inputs, "label": integers([label]), "place": integers(place), "allowed": allowed}
 
     def forward(self, batch: Tensors) -> Tensor:
-        scores, states = self._scores_and_states(batch["pieces"], batch["markers"])
+        scores = self.scores(batch["pieces"], batch["markers"])
         pointers = torch.stack([scores["starts"], scores["ends"]], 1)
         pointers = pointers.masked_fill(batch["allowed"].transpose(1, 2) != 1, -1e4)
         loss = summed_cross_entropy(scores["labels"], batch["label"])
-        if self.tags is not None:
-            loss = loss + self.tags.summed_loss(states, batch)
         return (loss + summed_cross_entropy(pointers, batch["place"])) / len(pointers)
