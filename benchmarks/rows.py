@@ -33,6 +33,10 @@ def _few(domain: str, spis: int, dev: str | None = None) -> Data:
     return Data((train,), (f"topv2/{dev}.tsv",) if dev else (), f"topv2/{domain}_test.tsv", domain)
 
 
+def _many(domain: str) -> Data:
+    return _few(domain, 500, f"{domain}_eval")
+
+
 # With the dev files that RINE's paper uses.
 WEATHER, REMINDER = (
     _few(name, 25, f"low_resource_splits/{name}_valid_25spis") for name in ("weather", "reminder")
@@ -54,12 +58,17 @@ SHORT_LSTM = SUPPORTED | {
 }
 
 
+# The paper's dropout of 0.3 and its slowly falling rate suit a far longer training.
+SHORT_BASE = {"training": {"dropout": 0.1, "schedule": "linear"}}
+
+
 def _domain_rows(domain: str, at_25: str, at_500: str) -> dict[str, Row]:
     few = _few(domain, 25)
     return {
         f"{domain}-25-span": Row("defaults", few, paper=at_25, against_float=True),
         **{f"{domain}-{spis}-span": Row("", _few(domain, spis)) for spis in (10, 100)},
-        f"{domain}-500-span": Row("defaults", _few(domain, 500, f"{domain}_eval"), paper=at_500),
+        f"{domain}-500-span": Row("defaults", _many(domain), paper=at_500),
+        f"{domain}-500-rine": Row("defaults", _many(domain), {"model": "rine"}, paper=at_500),
         f"{domain}-25-accurate": Row("sources", few, preset="accurate", paper=at_25),
         f"{domain}-25-tiny": Row("tiny", few, preset="tiny"),
         f"{domain}-25-init": Row("sources", few, init="six-domains"),
@@ -78,11 +87,13 @@ ROWS = {
     "top-brief": Row("", TOP, SUPPORTED | {"training": {"updates": 300}}),  # for the server's load test
     "weather-25-rine": Row("defaults", WEATHER, {"model": "rine"}, paper="74.53", against_float=True),
     "reminder-25-rine": Row("defaults", REMINDER, {"model": "rine"}, paper="68.71"),
+    "top-rine": Row("defaults", TOP, SUPPORTED | {"model": "rine"}, paper="87.14"),
     "top-span-lstm": Row("papers", TOP, SHORT_LSTM, "span-lstm", "80.8, F1 93.35"),
     "top-span-lstm-edges": Row(
         "papers", TOP, SHORT_LSTM | {"span": {"edges": True}}, "span-lstm", "81.8, F1 93.63"
     ),
-    "weather-25-rine-base": Row("papers", WEATHER, {}, "rine-base", "74.53 ± 0.86"),
+    "weather-25-rine-base": Row("papers", WEATHER, SHORT_BASE, "rine-base", "74.53 ± 0.86"),
+    "reminder-25-rine-base": Row("papers", REMINDER, SHORT_BASE, "rine-base", "68.71 ± 0.46"),
     "weather-25-rine-bottom-up": Row("papers", WEATHER, {"model": "rine", "rine": {"order": "bottom-up"}}),
     "reminder-25-seq2seq": Row("papers", REMINDER, {"model": "seq2seq"}, same_updates_as="reminder-25-rine"),
     "snips-span": Row("slots", SNIPS, paper="91.0, F1 96.1"),
