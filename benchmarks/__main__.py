@@ -38,16 +38,24 @@ def main() -> None:
     options.add_argument(
         "--dev-only", action="store_true", help="train, and leave the test file and result alone"
     )
+    options.add_argument(
+        "--trial", action="store_true", help="train for a few updates, and estimate the cost"
+    )
     given = options.parse_args()
     if unknown := set(given.rows) - {*ROWS, *OTHER_ROWS}:
         options.error(f"no such row: {', '.join(unknown)}; --help lists them")
+    if given.trial and (untrained := set(given.rows) - set(ROWS)):
+        options.error(f"--trial is for rows that train a model, not {', '.join(untrained)}")
     if given.rows and not given.data.is_dir():
         options.error(f"there is no folder {given.data}; docs/benchmarks.md says what --data must hold")
 
     for name in given.rows:
-        from benchmarks import accuracy  # which takes seconds to import
+        from benchmarks import accuracy, trials  # which take seconds to import
 
         bench = accuracy.Bench(given.data, given.runs, given.seed)
+        if given.trial:
+            write_result(f"{name}-trial", trials.trial(bench, name))
+            continue
         if given.afresh:
             bench.forget(name)
         if given.dev_only and name in ROWS:

@@ -26,6 +26,7 @@ class Row:
     init: str | None = None  # these two name other rows
     teacher: str | None = None
     unlabelled: str | None = None  # a data file, of which only the texts are read
+    stand_in: Data | None = None  # for a trial, where the data needs a licence
 
 
 def _few(domain: str, spis: int, dev: str | None = None) -> Data:
@@ -49,6 +50,9 @@ GERMEVAL = Data(
     ("germeval2014/germ.train.iob2",), ("germeval2014/germ.dev.iob2",), "germeval2014/germ.test.iob2"
 )
 GENIA = Data(("genia/dev.jsonlines",), (), "genia/test.jsonlines")
+ACE = Data(("ace2005/mrc-ner.train",), ("ace2005/mrc-ner.dev",), "ace2005/mrc-ner.test")
+# About as many sentences as ACE2005 has.
+LIKE_ACE = Data(GENIA.train * 4, GENIA.train, GENIA.test)
 PIZZA = Data(("formats/luis/Pizza_v7.json",), (), "formats/luis/Pizza_v7.json")
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SUPPORTED = {"leave_out": ["UNSUPPORTED*"]}
@@ -78,6 +82,48 @@ def _domain_rows(domain: str, at_25: str, at_500: str) -> dict[str, Row]:
     }
 
 
+def _costly_rows() -> dict[str, Row]:
+    """The rest of the papers' tables."""
+    published = {
+        ("top", TOP): {
+            "rine-base": "87.14 ± 0.06",
+            "rine-large": "87.57 ± 0.03",
+            "seq2seq-base": "85.73 ± 0.21",
+            "seq2seq-large": "86.67 ± 0.21",
+            "span-bert": "",
+        },
+        ("weather-25", WEATHER): {"rine-large": "77.03 ± 0.16"},
+        ("reminder-25", REMINDER): {"rine-large": "71.10 ± 0.63"},
+        ("weather-500", _many("weather")): {
+            "rine-base": "87.80 ± 0.04",
+            "rine-large": "87.50 ± 0.28",
+            "seq2seq-base": "85.41 ± 0.04",
+        },
+        ("reminder-500", _many("reminder")): {
+            "rine-base": "80.30 ± 0.04",
+            "rine-large": "81.31 ± 0.22",
+            "seq2seq-base": "78.46 ± 0.3",
+        },
+        ("ace", ACE): {"rine-base": "F1 85.57 ± 0.1", "rine-large": "F1 86.44 ± 0.04"},
+    }
+    rows = {
+        f"{name}-{preset}": Row(
+            "costly",
+            data,
+            SUPPORTED if data is TOP else {},
+            preset,
+            paper,
+            stand_in=LIKE_ACE if data is ACE else None,
+        )
+        for (name, data), papers in published.items()
+        for preset, paper in papers.items()
+    }
+    bottom_up = SUPPORTED | {"rine": {"order": "bottom-up"}}
+    for preset, paper in (("rine-base", "87.01 on dev"), ("rine-large", "87.70 on dev")):
+        rows[f"top-{preset}-bottom-up"] = Row("costly", TOP, bottom_up, preset, paper)
+    return rows
+
+
 ROWS = {
     **_domain_rows("weather", "74.53", "87.80"),
     **_domain_rows("reminder", "68.71", "80.30"),
@@ -101,6 +147,7 @@ ROWS = {
     "luis-pizza-span": Row("", PIZZA),
     "genia-span": Row("slots", GENIA),
     "genia-rine": Row("slots", GENIA, {"model": "rine", "training": {"epochs": 4}}),
+    **_costly_rows(),
 }
 
 RECIPE = "The whole recipe"

@@ -64,7 +64,7 @@ _TABLES = {  # the section of their rows, and their columns
     "sources": ("sources", (*_TREES, "Minutes")),
     "tiny": ("tiny", (*_TREES, "Minutes")),
     "trust": ("defaults", _TRUST),
-    "papers": ("papers", (*_TREES, "Updates", "Minutes")),
+    "papers": ("papers", (*_TREES, "Each seed", "Updates", "Minutes")),
     "slots": ("slots", ("Exact match", "Precision", "Recall", "F1", "Nested F1", "Minutes")),
 }
 
@@ -79,6 +79,22 @@ def _accuracy_table(table: str) -> str:
             published = [row.paper] * ("Exact match" in columns)
             rows.append([f"`{name}`", *published, cells[0] if results else "not run", *cells[1:]])
     return _table(["Row", *["Published"] * ("Exact match" in columns), *columns], rows)
+
+
+def _costly_table() -> str:
+    def cells(name: str) -> list[str]:
+        results, trial = read_seeds(name), read_result(f"{name}-trial")
+        ours = _COLUMNS["F1" if ROWS[name].paper.startswith("F1") else "Exact match"](results) or "not run"
+        forms = ("{planned_updates:,}", "{seconds_an_update:.1f}", "{estimated_hours:.1f}")
+        return [
+            f"`{name}`",
+            ROWS[name].paper,
+            ours,
+            *(form.format(**trial) if trial else "" for form in forms),
+        ]
+
+    rows = [cells(name) for name, row in ROWS.items() if row.section == "costly"]
+    return _table(["Row", "Published", "Ours", "Updates", "Seconds an update", "Hours"], rows)
 
 
 _OTHER_FIGURES = (
@@ -219,6 +235,7 @@ def filled(page: str) -> str:
     def fill(match: re.Match[str]) -> str:
         special = {
             "other": _other_table,
+            "costly": _costly_table,
             "ideas": _ideas_table,
             "peers": _peers_table,
             "growth": _growth_table,

@@ -4,6 +4,7 @@ import tiny
 from benchmarks import tables
 from benchmarks.accuracy import Bench
 from benchmarks.rows import ROWS, Data, Row
+from benchmarks.trials import trial
 from nestling.settings import Settings, override, preset_settings
 
 
@@ -17,7 +18,8 @@ def test_the_page_shows_the_committed_results():
 def test_a_row_has_valid_settings_and_its_data(name, shared):
     row = ROWS[name]
     override(preset_settings(row.preset) if row.preset else Settings(), row.config)
-    assert all((shared / "data" / path).exists() for path in (*row.data.train, *row.data.dev, row.data.test))
+    data = row.stand_in or row.data
+    assert all((shared / "data" / path).exists() for path in (*data.train, *data.dev, data.test))
 
 
 def test_a_row_is_trained_scored_and_described(encoder, tmp_path, monkeypatch):
@@ -32,3 +34,11 @@ def test_a_row_is_trained_scored_and_described(encoder, tmp_path, monkeypatch):
     assert (result["exact_match"], result["unconstrained_valid_over_text"], result["updates"]) == (1, 1, 160)
     result = bench.accuracy("span")
     assert (result["rows"], result["exact_match_before_export"], result["settings"]["seed"]) == (10, 1, 0)
+
+
+def test_a_trial_stops_early_and_can_use_a_stand_in(encoder, tmp_path, monkeypatch):
+    (tmp_path / "all.txt").write_text("\n".join(tiny.ASSISTANT))
+    licensed, stand_in = Data(("a",), ("b",), "c"), Data(("all.txt",), ("all.txt",), "all.txt")
+    monkeypatch.setitem(ROWS, "own", Row("", licensed, tiny.small(encoder=str(encoder())), stand_in=stand_in))
+    result = trial(Bench(tmp_path, tmp_path / "runs", seed=0), "own")
+    assert (result["planned_updates"], len(result["losses"]), result["on_stand_in"]) == (160, 6, True)

@@ -127,3 +127,11 @@ def test_the_demo_trains_the_default_encoder_to_8_bits_and_draws_nested_trees(ru
     )
     assert "int8 weights" in run("info", tmp_path / "model")[1]
     assert next((tmp_path / "model").glob("*.onnx")).stat().st_size < 25e6
+
+
+def test_slips_in_the_arguments_are_named(model, run, tmp_path):
+    (file := tmp_path / "test.txt").write_text("[IN:HELLO hi ]\n[IN:HELLO hi [SL:NAME sam ] ]")
+    assert "are the arguments swapped?" in run("evaluate", file, model)[2]
+    assert "use --input" in run("parse", model, file)[2]
+    assert "test.txt:2: the model does not know SL:NAME" in run("evaluate", model, file)[2]
+    assert run("parse", model, "hi." * 2000)[0] == 1

@@ -12,7 +12,7 @@ from nestling.dataset import Dataset, Example, Place, without_labels
 from nestling.errors import DataError, NestlingError, OptionError
 from nestling.files import replacing
 from nestling.formats import read, read_messages, summarise
-from nestling.runtime.evaluation import predict
+from nestling.runtime.evaluation import predict, warn_of_unknown_labels
 from nestling.runtime.folder import check_replaceable, read_manifest
 from nestling.runtime.parser import Parser, load, pipeline_of
 from nestling.scoring import Change, Scores, check, score
@@ -130,6 +130,7 @@ def evaluate_against(
     examples = _kept(_dataset(gold), pipeline_of(parser).settings)
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise OptionError(f"the report's name must end in .html, so that it replaces no data; not {report}")
+    warn_of_unknown_labels(parser, examples)
     predictions = predict(parser, examples, threads)
     change = Change.between(examples, predict(old, examples, threads), predictions) if old else None
     if report is not None:

@@ -46,6 +46,11 @@ def test_a_stray_text_is_out_of_scope_and_keeps_its_best_guess(trained):
     assert "out_of_scope" not in parser.parse("").to_dict()
 
 
+def test_a_stray_is_pointed_out_where_the_form_cannot_mark_it(trained, run):
+    status, _, said = run("parse", trained[0], "zzz qqq xxx", "--to", "rasa", "--turn-away", 0.9)
+    assert status == 0 and "seems out of scope" in said
+
+
 def test_the_share_turned_away_can_be_changed(trained, run):
     folder, dev = trained
     assert nestling.evaluate(nestling.load(folder, turn_away=0.9), dev).out_of_scope > len(dev) / 2

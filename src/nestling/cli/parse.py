@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
@@ -21,7 +22,7 @@ from nestling.cli.lines import (
     read_lines,
     watched_lines,
 )
-from nestling.cli.options import ModelPath, ThreadsOption, TurnAwayOption, show_warnings
+from nestling.cli.options import ModelPath, ThreadsOption, TurnAwayOption, show_warnings, warn
 from nestling.cli.results import Form, write_results
 from nestling.errors import DataError, ModelError
 
@@ -61,6 +62,8 @@ def parse(
 
     if texts and input:
         raise typer.BadParameter("give texts or --input, not both")
+    if texts and len(texts) == 1 and "." in texts[0] and os.path.isfile(texts[0]):  # noqa: PTH113
+        warn(f"{texts[0]!r} is parsed as a text; for the lines of that file, use --input")
     if alternatives and to in (Form.TOP, Form.RASA):
         raise typer.BadParameter(f"the {to} form cannot hold alternatives; use --to json or --to tree")
     names = None if intents is None else [name.strip() for name in intents.split(",")]

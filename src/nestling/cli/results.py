@@ -8,7 +8,7 @@ from dataclasses import replace
 from enum import StrEnum
 
 from nestling.cli.options import warn
-from nestling.dataset import Dataset, Example, Place
+from nestling.dataset import Dataset, Example, Finding, Place
 from nestling.errors import NestlingError
 from nestling.tree import Tree
 
@@ -73,9 +73,13 @@ def _write_rasa(examples: Iterable[Example]) -> None:
     def without_values(tree: Tree) -> Tree:  # in a training file, a value would become a synonym
         return replace(tree, value=None, children=tuple(map(without_values, tree.children)))
 
-    kept = (replace(each, tree=without_values(each.tree)) for each in examples if has_words(each.tree.text))
+    kept = [replace(each, tree=without_values(each.tree)) for each in examples if has_words(each.tree.text)]
+    message = "a text seems out of scope, and is written under the likeliest intent all the same"
+    strays = [
+        Finding("warning", message, each.place, each.tree.text) for each in kept if each.tree.out_of_scope
+    ]
     text, losses = formats.write_nested_rasa(Dataset(tuple(kept)))
-    for line in formats.summarise(losses):
+    for line in formats.summarise([*strays, *losses]):
         warn(line)
     for line in text.split("\n")[:-1]:
         _print(line, flush=False)

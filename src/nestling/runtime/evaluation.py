@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from nestling.dataset import Example
-from nestling.runtime.parser import Parser, parse_or_refuse
+from nestling.runtime.parser import Parser, parse_or_refuse, pipeline_of
 from nestling.tree import Tree
 
 _log = logging.getLogger("nestling")
@@ -18,3 +18,19 @@ def predict(parser: Parser, gold: Sequence[Example], threads: int | None = None)
         example, why = refused[0]
         _log.warning("%s: %s. Refused texts count as misses (%d in all)", example.place, why, len(refused))
     return [result if isinstance(result, Tree) else None for result in results]
+
+
+def warn_of_unknown_labels(parser: Parser, gold: Sequence[Example]) -> None:
+    known = pipeline_of(parser).schema.index
+    unknown = [
+        (example.place, label)
+        for example in gold
+        if (
+            label := next(
+                (node.full_label for node in example.tree.walk() if node.full_label not in known), None
+            )
+        )
+    ]
+    if unknown:
+        message = "%s: the model does not know %s. Examples with such a label must be misses (%d of %d)"
+        _log.warning(message, *unknown[0], len(unknown), len(gold))

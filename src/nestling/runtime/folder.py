@@ -28,6 +28,8 @@ _LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
+        if folder.is_file():
+            raise ModelError(f"{folder} is a file, and a model is a folder; are the arguments swapped?")
         cause = f"it holds no {MANIFEST}" if folder.is_dir() else "there is no such folder"
         raise ModelError(f"{folder} is not a model: {cause}; make one with `nestling train DATA -o MODEL`")
     try:

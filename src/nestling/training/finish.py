@@ -72,7 +72,7 @@ def save_model(
     else:
         before_export, scope = None, fit_scope(pipeline, gists_of, learnt)
     if earlier and not split.is_typical and earlier.manifest.settings.model == pipeline.settings.model:
-        assessment = inherited(assessment, earlier.trust)
+        assessment, record = inherited(assessment, earlier.trust), record | {"keeps_calibration": True}
     trust = trust_of(assessment, scope)
 
     (scratch / TOKENIZER).write_text(pipeline.pieces.tokenizer_json, "utf-8")

@@ -81,7 +81,9 @@ class Reporter:
             return
         if settings.quantise and record["weights"] != "int8":
             self.say("8-bit weights lost accuracy on the dev data, so the model keeps float weights")
-        if record["dev_examples"] < ENOUGH_DEV_EXAMPLES:
+        if record.get("keeps_calibration"):
+            self.say("Confidence is calibrated as in the earlier model; --dev would set it anew")
+        elif record["dev_examples"] < ENOUGH_DEV_EXAMPLES:
             self.say(
                 f"Confidence and out-of-scope answers are rough: {ENOUGH_DEV_EXAMPLES} dev examples would "
                 f"set them well, and there are {record['dev_examples']}"
