@@ -34,7 +34,7 @@ atexit.register(shutil.rmtree, FOLDER)
 def read_and_use(path, format=None):
     dataset = formats.scan(path, format=format)
     formats.summarise([*dataset.findings, *check(dataset)])
-    learn_lexicon(dataset, dataset.examples)
+    learn_lexicon(dataset, dataset.examples, str.encode)
     for target in Target:
         formats.write(dataset, target)[0].encode()
 

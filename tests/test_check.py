@@ -116,3 +116,14 @@ def test_no_examples_is_an_error(tmp_path):
     result = run_check(str(tmp_path))
     assert (result.returncode, result.stdout) == (1, "")
     assert "no examples" in result.stderr
+
+
+def test_check_warns_of_lists_and_values_that_training_would_not_use(run, tmp_path):
+    (tmp_path / "nlu.yml").write_text(
+        "nlu:\n"
+        "- intent: go\n  examples: |\n    - to [NY](city:New York)\n    - in [NY](city:Nyack)\n"
+        "- lookup: town\n  examples: |\n    - Oslo\n"
+    )
+    status, out, said = run("check", tmp_path / "nlu.yml")
+    assert status == 0 and "No problems" not in out
+    assert "no example has a slot named 'town'" in said and "'New York' and 'Nyack'" in said

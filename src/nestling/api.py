@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -95,12 +96,14 @@ def cross_validate(
         from nestling.training.folds import predict_by_folds
         from nestling.training.progress import Reporter
 
-        return job.examples, predict_by_folds(job, folds, Reporter(quiet=False, closing=False))
+        lexicon_of = partial(learn_lexicon, dataset, warn=lambda _: None)  # the whole job has warned
+        return job.examples, predict_by_folds(job, folds, lexicon_of, Reporter(quiet=False, closing=False))
 
 
 def _job(dataset: Dataset, settings: Settings, output: Path) -> "Job":
     examples = _without_blanks(_kept(dataset, settings))
-    lexicon, settings = learn_lexicon(dataset, examples), with_declared_types(settings, dataset, examples)
+    lexicon = learn_lexicon(dataset, examples, _log.warning)
+    settings = with_declared_types(settings, dataset, examples, _log.warning)
     try:
         from nestling.training.job import Job
     except ModuleNotFoundError as error:

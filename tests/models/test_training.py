@@ -223,3 +223,17 @@ def test_the_lstm_starts_from_word_vectors(tmp_path):
 
     with pytest.raises(nestling.DataError, match=r"vectors.txt:2: expected a word and 3 numbers"):
         nestling.train(GOLD, output=tmp_path / "model", config=config | {"lstm": lstm | {"embedding": 3}})
+
+
+def test_a_log_has_lines_between_dev_checks(encoder, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("nestling.training.progress._SECONDS_BETWEEN_LINES", 0)
+    nestling.train(GOLD, output=tmp_path / "model", encoder=encoder(), config=NOISY)
+    lines = [line for line in capsys.readouterr().err.splitlines() if line.startswith("update")]
+    assert (len(lines), sum("dev exact match" in line for line in lines)) == (12, 4)
+
+
+def test_float_weights_on_request(encoder, tmp_path):
+    config = tiny.small(quantise=False)
+    parser = nestling.train(GOLD, output=tmp_path / "model", encoder=encoder(), config=config)
+    assert manifest(tmp_path / "model")["training"]["weights"] == "float32"
+    assert nestling.evaluate(parser, GOLD).exact_match == 1

@@ -29,6 +29,7 @@ def check(
 
     from nestling import formats, scoring
     from nestling.drawing import draw_contents
+    from nestling.values.declared import learn_lexicon, with_declared_types
 
     if not folds and (encoder or config):
         raise typer.BadParameter("--encoder and --config are for training, so they need --folds")
@@ -51,7 +52,13 @@ def check(
         raise DataError(f"no examples in {', '.join(map(str, data))}")
     if folds:
         _cross_validate(dataset, folds, settings, every)
-    elif not findings:
+        return
+    unused: list[str] = []
+    learn_lexicon(dataset, dataset.examples, unused.append)
+    with_declared_types(settings, dataset, dataset.examples, unused.append)
+    for line in unused:
+        warn(line)
+    if not findings and not unused:
         print("\nNo problems found.")
 
 

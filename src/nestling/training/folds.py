@@ -1,11 +1,11 @@
 """Cross-validation: each example is parsed by a model that was trained without it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from nestling.dataset import Example
-from nestling.decoding.lexicon import key_of
+from nestling.decoding.lexicon import Lexicon, key_of
 from nestling.errors import DataError
 from nestling.runtime.evaluation import predict
 from nestling.runtime.manifest import digest_of
@@ -15,7 +15,9 @@ from nestling.training.progress import Reporter
 from nestling.tree import Tree
 
 
-def predict_by_folds(job: Job, folds: int, reporter: Reporter) -> list[Tree | None]:
+def predict_by_folds(
+    job: Job, folds: int, lexicon_of: Callable[[Sequence[Example]], Lexicon], reporter: Reporter
+) -> list[Tree | None]:
     """A prediction for each of the job's examples. Each fold's model replaces the last in `job.output`."""
     trees: dict[int, Tree | None] = {}
     for number, rows in enumerate(_folds(job.examples, folds), 1):
@@ -23,7 +25,7 @@ def predict_by_folds(job: Job, folds: int, reporter: Reporter) -> list[Tree | No
         left_out = set(rows)
         kept = [example for row, example in enumerate(job.examples) if row not in left_out]
         try:
-            train_model(replace(job, examples=kept), reporter)
+            train_model(replace(job, examples=kept, lexicon=lexicon_of(kept)), reporter)
         except DataError as error:
             raise DataError(f"with the examples of fold {number} left out, {error}") from None
         trees.update(zip(rows, predict(load(job.output), [job.examples[row] for row in rows]), strict=True))

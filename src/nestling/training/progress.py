@@ -16,9 +16,11 @@ from nestling.scoring import Scores
 from nestling.settings import Settings
 from nestling.training.trusting import ENOUGH_DEV_EXAMPLES
 
+_SECONDS_BETWEEN_LINES = 60
+
 
 class Reporter:
-    """A bar on a terminal; in a log, a line for each dev check."""
+    """A bar on a terminal; in a log, a line for each dev check, and one a minute between them."""
 
     def __init__(self, quiet: bool, closing: bool = True) -> None:
         self._closing = closing  # false where the model is not kept
@@ -26,6 +28,7 @@ class Reporter:
             stderr=True, quiet=quiet, markup=False, emoji=False, highlight=False, soft_wrap=True
         )
         self._losses: list[float] = []
+        self._last_said = time.monotonic()
         columns = (
             TextColumn("{task.description}"),
             BarColumn(),
@@ -41,6 +44,7 @@ class Reporter:
 
     def say(self, message: str) -> None:
         self._console.print(plain(message))
+        self._last_said = time.monotonic()
 
     def starting(self, family: str, labels: int, record: dict[str, Any]) -> None:
         taught = f", and {record['taught_examples']:,} by a teacher," if record["taught_examples"] else ""
@@ -65,12 +69,15 @@ class Reporter:
     def updated(self, done: int, loss: float, dev: Scores | None) -> None:
         self._bar.update(self._task, completed=done)
         self._losses.append(loss)
-        if dev is not None:
-            left = (time.monotonic() - self._started) / (done - self._first) * (self._total - done)
-            self.say(
-                f"update {done}/{self._total}: loss {fmean(self._losses):.3f}, dev exact match "
-                f"{dev.exact_match:.1%}, F1 {dev.brackets.f1:.1%}, {timedelta(seconds=round(left))} left"
+        now = time.monotonic()
+        if dev is not None or (self._bar.disable and now - self._last_said >= _SECONDS_BETWEEN_LINES):
+            left = timedelta(
+                seconds=round((now - self._started) / (done - self._first) * (self._total - done))
             )
+            scores = (
+                "" if dev is None else f"dev exact match {dev.exact_match:.1%}, F1 {dev.brackets.f1:.1%}, "
+            )
+            self.say(f"update {done}/{self._total}: loss {fmean(self._losses):.3f}, {scores}{left} left")
             self._losses.clear()
 
     def stopped(self, done: int) -> None:

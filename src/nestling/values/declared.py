@@ -1,7 +1,6 @@
 """What a dataset says about values: its lists, synonyms, regexes and built-in types."""
 
-import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -22,14 +21,14 @@ _TYPES = {
     "luis/number": "number",
     "luis/datetimeV2": "datetime",
 }
-_log = logging.getLogger("nestling")
+Warn = Callable[[str], object]
 
 
 def _slots(examples: Iterable[Example]) -> list[Tree]:
     return [node for example in examples for node in example.tree.walk() if node.kind == "slot"]
 
 
-def learn_lexicon(dataset: Dataset, examples: Sequence[Example]) -> Lexicon:
+def learn_lexicon(dataset: Dataset, examples: Sequence[Example], warn: Warn) -> Lexicon:
     """The lists and regexes of the labels that these examples have, and the values that their nodes carry."""
     slots = _slots(examples)
     labels, lexicon = {node.label for node in slots}, Lexicon()
@@ -40,7 +39,7 @@ def learn_lexicon(dataset: Dataset, examples: Sequence[Example]) -> Lexicon:
     ]
     for label, text, value in entries:
         if label is None:
-            _add(lexicon.synonyms, key_of(text), value)
+            _add(lexicon.synonyms, key_of(text), value, warn)
     for label, text, value in [*entries, *((node.label, node.text, node.value) for node in slots)]:
         if label is not None and label in labels and value is not None:
             key = key_of(text)
@@ -49,6 +48,7 @@ def learn_lexicon(dataset: Dataset, examples: Sequence[Example]) -> Lexicon:
                 lexicon.listed.setdefault(label, {}),
                 key,
                 lexicon.synonyms.get(key, value) if is_bare_entry else value,
+                warn,
             )
 
     for entry in dataset.regexes:
@@ -57,27 +57,27 @@ def learn_lexicon(dataset: Dataset, examples: Sequence[Example]) -> Lexicon:
                 regex.compile(entry.regex)
                 lexicon.regexes.setdefault(entry.label, []).append(entry.regex)
         except regex.error as error:
-            _log.warning("the regex %r of %r is not used: %s", entry.regex, entry.label, error)
+            warn(f"the regex {entry.regex!r} of {entry.label!r} is not used: {error}")
     named = {entry.label for entry in (*dataset.values, *dataset.regexes)}  # type: ignore[attr-defined]
     if unused := sorted(named - labels - {None}):
-        _log.warning(
-            "no example has a slot named %s, so their lists and regexes are not used", str(unused)[1:-1]
-        )
+        warn(f"no example has a slot named {str(unused)[1:-1]}, so their lists and regexes are not used")
     return lexicon
 
 
-def _add(values: dict[str, Any], key: str, value: Any) -> None:
+def _add(values: dict[str, Any], key: str, value: Any, warn: Warn) -> None:
     earlier = values.setdefault(key, value)
     if earlier is None or key_of(str(earlier)) == key_of(str(value)):
         return
     if key in (key_of(str(earlier)), key_of(str(value))):  # a text that stands for itself yields to a synonym
         values[key] = earlier if key == key_of(str(value)) else value
     else:
-        _log.warning("%r is given the values %r and %r, so it gets neither", key, earlier, value)
+        warn(f"{key!r} is given the values {earlier!r} and {value!r}, so it gets neither")
         values[key] = None
 
 
-def with_declared_types(settings: Settings, dataset: Dataset, examples: Sequence[Example]) -> Settings:
+def with_declared_types(
+    settings: Settings, dataset: Dataset, examples: Sequence[Example], warn: Warn
+) -> Settings:
     """The settings, with the file's own types for the labels to which they give none."""
     labels = {node.label or "" for node in _slots(examples)}
     types: dict[str, str] = {}
@@ -94,7 +94,7 @@ def with_declared_types(settings: Settings, dataset: Dataset, examples: Sequence
     if unused := sorted(
         {f"{entry.label} ({entry.type})" for entry in dataset.types if entry.label not in types}
     ):
-        _log.warning("the built-in types of %s are not used", str(unused)[1:-1])
+        warn(f"the built-in types of {str(unused)[1:-1]} are not used")
     by_type = {
         name: tuple(sorted(label for label in types if types[label] == name)) for name in types.values()
     }

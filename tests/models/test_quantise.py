@@ -1,0 +1,34 @@
+import numpy as np
+import onnx
+import pytest
+from onnx.helper import make_graph, make_model, make_node, make_opsetid, make_tensor_value_info
+from onnx.numpy_helper import from_array
+
+from nestling.decoding.steps import Request
+from nestling.runtime.session import Graphs
+from nestling.training.quantise import quantise
+
+WIDTH = 256
+
+
+@pytest.mark.parametrize("excess", [1, 10, 1000])
+def test_an_outlying_channel_does_not_drown_the_others(excess, tmp_path):
+    chance = np.random.default_rng(0)
+    weights, bias, states = (
+        chance.normal(size=shape).astype(np.float32) for shape in ((WIDTH, WIDTH), WIDTH, (20, WIDTH))
+    )
+    states[:, 7] *= excess
+    weights[7] /= excess
+    graph = make_graph(
+        [make_node("MatMul", ["x", "w"], ["product"], "m"), make_node("Add", ["product", "b"], ["y"], "a")],
+        "layer",
+        *([make_tensor_value_info(name, onnx.TensorProto.FLOAT, [1, 20, WIDTH])] for name in "xy"),
+        [from_array(weights, "w"), from_array(bias, "b")],
+    )
+    onnx.save(make_model(graph, opset_imports=[make_opsetid("", 18)], ir_version=8), tmp_path / "float.onnx")
+    request = Request("layer", {"x": states})
+    quantise(tmp_path / "float.onnx", tmp_path / "int8.onnx", [request])
+
+    error = Graphs({"layer": tmp_path / "int8.onnx"})(request)["y"] - (states @ weights + bias)
+    assert (tmp_path / "int8.onnx").stat().st_size < 0.4 * (tmp_path / "float.onnx").stat().st_size
+    assert error.std() < 0.02 * (states @ weights).std()
