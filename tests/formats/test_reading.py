@@ -113,7 +113,7 @@ def test_what_cannot_be_opened_or_told_is_named(saved, tmp_path):
     assert "--format" in refusal(saved("just a sentence\n"))
     assert "keys prompt, reply" in refusal(saved([{"prompt": "a", "reply": "b"}]))
     assert "did you mean 'rasa'" in refusal(saved("nlu:"), format="rasaa")
-    assert ":3: this is not valid JSON" in refusal(saved('{\n "intents": {},\n}'))
+    assert ":3: this is not valid JSON" in refusal(saved('{\n "intents": {},\n entities}'))
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
