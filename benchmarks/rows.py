@@ -146,6 +146,7 @@ ROWS = {
     "reminder-25-rine-base": Row("papers", REMINDER, SHORT_BASE, "rine-base", "68.71 ± 0.46"),
     "weather-500-rine-long": Row("papers", _many("weather"), _long_rine(18), paper="87.80 on roberta-base"),
     "reminder-500-rine-long": Row("papers", _many("reminder"), _long_rine(8), paper="80.30 on roberta-base"),
+    "top-rine-long": Row("papers", TOP, SUPPORTED | _long_rine(4), paper="87.14 on roberta-base"),
     "weather-25-rine-bottom-up": Row("papers", WEATHER, {"model": "rine", "rine": {"order": "bottom-up"}}),
     "reminder-25-seq2seq": Row("papers", REMINDER, {"model": "seq2seq"}, same_updates_as="reminder-25-rine"),
     "snips-span": Row("slots", SNIPS, paper="91.0, F1 96.1"),
