@@ -64,6 +64,7 @@ SHORT_LSTM = SUPPORTED | {
 
 # The paper's dropout of 0.3 and its slowly falling rate suit a far longer training.
 SHORT_BASE = {"training": {"dropout": 0.1, "schedule": "linear"}}
+LONGER_BASE = {"training": SHORT_BASE["training"] | {"epochs": 32, "patience": 32}}
 
 
 def _long_rine(epochs: int) -> dict[str, Any]:
@@ -144,9 +145,9 @@ ROWS = {
     ),
     "weather-25-rine-base": Row("papers", WEATHER, SHORT_BASE, "rine-base", "74.53 ± 0.86"),
     "reminder-25-rine-base": Row("papers", REMINDER, SHORT_BASE, "rine-base", "68.71 ± 0.46"),
+    "reminder-25-rine-base-long": Row("papers", REMINDER, LONGER_BASE, "rine-base", "68.71 ± 0.46"),
     "weather-500-rine-long": Row("papers", _many("weather"), _long_rine(18), paper="87.80 on roberta-base"),
     "reminder-500-rine-long": Row("papers", _many("reminder"), _long_rine(8), paper="80.30 on roberta-base"),
-    "top-rine-long": Row("papers", TOP, SUPPORTED | _long_rine(4), paper="87.14 on roberta-base"),
     "weather-25-rine-bottom-up": Row("papers", WEATHER, {"model": "rine", "rine": {"order": "bottom-up"}}),
     "reminder-25-seq2seq": Row("papers", REMINDER, {"model": "seq2seq"}, same_updates_as="reminder-25-rine"),
     "snips-span": Row("slots", SNIPS, paper="91.0, F1 96.1"),
