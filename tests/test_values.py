@@ -125,7 +125,7 @@ def test_what_is_not_used_is_named_and_a_wrong_label_is_refused(tmp_path, caplog
             tmp_path / "nlu.yml", output=tmp_path / "model", config={"values": {"number": ["cuont"]}}
         )
     assert "no example has a slot named 'planet'" in caplog.text
-    assert "the regex '(unclosed' of 'city' is not used" in caplog.text
+    assert "nlu.yml:28: a regex of 'city' is not used" in caplog.text
 
 
 def test_a_files_own_types_are_used(encoder, tmp_path):

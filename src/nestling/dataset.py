@@ -9,6 +9,8 @@ from typing import Literal
 
 from nestling.tree import Tree
 
+UNLABELLED = "(unlabelled)"  # what `leave_out` calls a row with no intent and no slot
+
 
 @dataclass(frozen=True, slots=True)
 class Place:
@@ -24,6 +26,7 @@ class Example:
     tree: Tree
     place: Place
     whole: bool = True  # False once a repair has dropped a node: as a test row it then counts as a miss
+    unmarked: tuple[str, ...] = ()  # slots that its file leaves to be found by their list, regex or type
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +50,7 @@ class ListedValue:
 
 @dataclass(frozen=True, slots=True)
 class LabelRegex:
-    """What a label's text looks like. The expression is kept as written, and has not been compiled."""
+    """What a label's text looks like. The expression is kept as written, and is known to compile."""
 
     label: str
     regex: str
@@ -91,4 +94,5 @@ def without_labels(dataset: Dataset, patterns: Sequence[str]) -> list[Example]:
         if not any(
             fnmatchcase(node.label or "", pattern) for pattern in patterns for node in example.tree.walk()
         )
+        and (UNLABELLED not in patterns or example.tree.label or example.tree.children)
     ]

@@ -214,3 +214,67 @@ def test_spreadsheet_faults_name_their_lines(saved):
     assert [tree.text for tree in dataset] == ["two\nlines", "ok"]
     assert [finding.place.line for finding in dataset.findings] == [4, 5, 7]
     assert "add a first row" in refusal(saved("hello,greet\n", "phrases.csv"))
+
+
+def test_quotes_and_bracket_prefixes_in_a_rasa_annotation_are_no_part_of_a_name(saved):
+    dataset = read(saved(rasa("""[tea]("drink":'chai')""", "say [go [up](SL:way)](IN:move)")))
+    assert brackets(dataset) == ["[IN:a [SL:drink tea ] ]", "[IN:a say [IN:move go [SL:way up ] ] ]"]
+    assert dataset.values == (ListedValue("drink", "chai", ("tea",)),)
+    assert "JSON in round brackets" in refusal(saved(rasa('[tea]("entity": "drink")')))
+
+
+@pytest.mark.parametrize("template", ["go (up|down)", "go to {room}", "go [a|the] way", "<go> up"])
+def test_a_template_is_never_text_in_silence(saved, template):
+    assert lines_of(read(saved(rasa("(so) a|b {} <3", template))), "template") == [5]
+    assert lines_of(read(saved(f"text,intent\n{template},a\n")), "template") == [2]
+
+
+def test_a_rasa_block_with_no_examples_is_only_a_warning(saved):
+    dataset = read(saved(rasa("x") + "- intent: later\n- intent: b\n  exmaples: [y]\n"))
+    assert (lines_of(dataset, "no examples"), len(lines_of(dataset, "exmaples"))) == ([5, 6], 1)
+
+
+def test_a_lookup_table_in_another_file_is_named(saved):
+    markdown = saved("## intent:a\n- x\n## lookup:town\n- Ulm\nlists/towns.txt\n")
+    table = {"name": "town", "elements": "lists/towns.txt"}
+    dataset = read(markdown, saved([{"rasa_nlu_data": {"lookup_tables": [table]}}], "json"))
+    assert (dataset.values, lines_of(dataset, "in other files")) == ((ListedValue("town", "Ulm"),), [5, 1])
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "(?u)(?a)x",
+        "(" * 300 + "x" + ")" * 300,
+        "x{88888888}",
+        "((x{900}){900,}){900}",
+        "(" * 40 + "x" + ")+" * 40,
+        "(?x) (x{900}) {9 000}",
+    ],
+    ids=range(6),
+)
+def test_a_regex_that_cannot_be_used_is_named_at_its_line(saved, pattern):
+    sound = r"(\d{4}[-({9}]){3}\p{L}{1,9999999}|" * 20 + r"\({9}"
+    dataset = read(saved(rasa("x") + f"- regex: code\n  examples: |\n    - {sound}\n    - {pattern}\n"))
+    assert (dataset.regexes, lines_of(dataset, "is not used")) == ((LabelRegex("code", sound),), [8])
+    features = {"rasa_nlu_data": {"regex_features": [{"name": "code", "pattern": pattern}]}}
+    app = {"luis_schema_version": "7", "regex_entities": [{"name": "code", "regexPattern": pattern}]}
+    dataset = scan(saved([features], "rasa"), saved([app], "luis"))
+    assert (dataset.regexes, lines_of(dataset, "is not used")) == ((), [1, 1])
+
+
+def test_snips_says_what_it_does_otherwise(saved):
+    def intent(entity):
+        return {"utterances": [{"data": [{"text": "two", "entity": entity, "slot_name": "size"}]}]}
+
+    sizes = {
+        "data": [{"value": "big", "synonyms": ["huge"]}],
+        "use_synonyms": False,
+        "automatically_extensible": False,
+        "matching_strictness": 0.5,
+    }
+    intents = {"a": intent("snips/number"), "b": intent("sizes"), "c": {"utterances": []}}
+    dataset = read(saved([{"intents": intents, "entities": {"sizes": sizes}}]))
+    assert dataset.values == (ListedValue("size", "big"),)
+    for phrase in ("two entities", "extensible", "use_synonyms", "matching_strictness", "has no examples"):
+        assert len(lines_of(dataset, phrase)) == 1

@@ -1,7 +1,11 @@
 """The files of entity corpora and annotation tools."""
 
+import json
+
 import pytest
 from formats.checks import brackets, lines_of, refusal
+from hypothesis import given
+from hypothesis import strategies as st
 
 from nestling.formats import read, scan
 
@@ -14,6 +18,11 @@ from nestling.formats import read, scan
         ("Bern\tB-club\tB-town\nFC\tI-club\tO", "[SL:club [SL:town Bern ] FC ]"),
         ("#\tsource\n1\tBern\tB-my town\tO\n2\t#\tO\tO", r"[SL:my\ town Bern ] #"),
         ("-DOCSTART- -X- O O\n\nAl NNP B-NP B-who\nran VBD B-VP O", "[SL:who Al ] ran"),
+        ("-DOCSTART- -X- -X- O\nAl NNP B-NP B-who\nran VBD B-VP O", "[SL:who Al ] ran"),
+        ("Al NNP B-NP B-who\nran VBD B-VP O\nup RP B-XP O", "[SL:who Al ] ran up"),
+        ("Al B-NP B-who\nran B-VP O", "[SL:who Al ] ran"),
+        ("boss B-VP B-who\nran O O", "[SL:VP [SL:who boss ] ] ran"),
+        ("Al -X- _ B-pet name\nran -X- _ O", r"[SL:pet\ name Al ] ran"),
         ("1\tAl\tB-who\n1.1\tran\tO", "[SL:who Al ] ran"),
         ("7 1 Al B-who\n7 2 ran O", "[SL:who Al ] ran"),
         ("阿\t阿\tB-who\n跑\t跑\tO", "[SL:who 阿 ] 跑"),
@@ -22,6 +31,15 @@ from nestling.formats import read, scan
 )
 def test_conll_layouts(saved, content, wanted):
     assert brackets(read(saved(content))) == [wanted]
+
+
+def test_a_document_mark_ends_a_conll_text(saved):
+    assert brackets(read(saved("Al B-who\n-DOCSTART- O\nran O\n"))) == ["[SL:who Al ]", "ran"]
+
+
+def test_conll_says_what_it_cannot_tell(saved):
+    assert "holds a space" in refusal(saved("Al B-pet name\nran O\noff O\n"))
+    assert lines_of(read(saved("Al NNP B-NP\nran VBD B-VP\n")), "only tags are phrase chunks")
 
 
 def test_conll_slips_are_found_at_their_lines(saved):
@@ -93,8 +111,31 @@ def task(text, start, end, quote, **annotation):
 
 def test_label_studio_goes_by_the_quoted_text(saved):
     dataset = read(saved([task("🙂北京上海", 2, 4, "北京"), task("to\r\nBern", 3, 7, "Bern")]))
-    assert (found(dataset), lines_of(dataset, "was moved")) == (["北京", "Bern"], [2])
+    assert (found(dataset), lines_of(dataset, "were converted")) == (["北京", "Bern"], [1, 2])
     assert "nowhere" in refusal(saved([task("to Bern", 3, 7, "Nice")]))
+
+
+@given(st.lists(st.sampled_from(["Ulm ", "🙂 ", "\r\n", "\n"]), max_size=8), st.booleans(), st.booleans())
+def test_every_way_of_counting_finds_the_last_word(tmp_path_factory, pieces, is_utf16, joins_crlf):
+    before = "".join(pieces)
+    start = len(before) + is_utf16 * before.count("🙂") - joins_crlf * before.count("\r\n")
+    row = task(f"{before}Ulm x Ulm Rio", start, start + 9, "Ulm x Ulm")
+    path = tmp_path_factory.getbasetemp() / "counting"
+    path.write_text(json.dumps(row))
+    dataset = read(path)
+    assert [node.start for tree in dataset for node in tree.children] == [len(before)]
+    assert not lines_of(dataset, "miss the text")
+
+
+def test_a_crlf_counted_as_one_does_not_move_a_span_to_its_twin(saved):
+    [tree] = read(saved([task("\r\n" * 6 + "Ulm or Ulm", 13, 16, "Ulm")]))
+    assert tree.children[0].start == 19
+    assert found(read(saved([{"text": "a\r\nb\r\nto Ulm now", "label": [[7, 10, "town"]]}]))) == ["Ulm"]
+
+
+def test_a_move_that_is_a_guess_says_so(saved):
+    dataset = read(saved([task("to Ulm", 0, 3, "Ulm"), task("to Ulm or Ulm", 6, 9, "Ulm")]))
+    assert (lines_of(dataset, "was moved"), lines_of(dataset, "more than once")) == ([1], [2])
 
 
 def test_what_nobody_accepted_is_left_out_aloud(saved):
@@ -120,6 +161,9 @@ def test_what_nobody_accepted_is_left_out_aloud(saved):
         ({"text": "hi", "cats": {"greet": 0.9, "leave": 0.1}}, "[IN:greet hi ]"),
         ({"text": "hi", "cats": {"greet": 1.0, "leave": 0.0}}, "[IN:greet hi ]"),
         ({"text": "hi", "label": ["greet", "ask"]}, "[IN:ask+greet hi ]"),
+        ({"text": "hi", "intent": {"choices": ["greet", "ask"]}}, "[IN:ask+greet hi ]"),
+        ({"text": "hi", "label": 4, "label_text": "greet"}, "[IN:greet hi ]"),
+        ({"text": "to  Ulm", "labels": ["O", "B-x"]}, "to [SL:x Ulm ]"),
     ],
 )
 def test_span_line_dialects(saved, record, wanted):

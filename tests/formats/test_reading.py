@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from formats.checks import brackets, lines_of, refusal
@@ -163,3 +164,56 @@ def test_input_past_a_limit_is_refused(saved, name):
 def test_importing_the_formats_leaves_the_yaml_library_out():
     code = "import sys, nestling.formats; sys.exit('ruamel.yaml' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+UNREAD = {
+    "GLiNER": [{"tokenized_text": ["Ulm"], "ner": [[0, 0, "town"]]}],
+    "Snips benchmark": [{"Go": [{"data": [{"text": "Ulm", "entity": "town"}]}]}],
+    "Snips's YAML": "type: intent\nname: go\nutterances:\n  - to [town](Ulm)\n",
+    "Wit.ai": [{"utterances": [{"text": "hi", "entities": [], "traits": []}]}],
+    "templates": "intents:\n  Go:\n    data:\n      - sentences:\n          - go (up|down)\n",
+}
+
+
+@pytest.mark.parametrize("format", [None, "snips"])
+@pytest.mark.parametrize("name", UNREAD)
+def test_a_format_that_is_not_read_is_named(saved, name, format):
+    assert name in refusal(saved(UNREAD[name]), format=format)
+
+
+@pytest.mark.parametrize(("name", "remedy"), [("bot.zip", "unzip it"), ("bot.xlsx", "save the sheet")])
+def test_a_zip_is_told_its_remedy(tmp_path, name, remedy):
+    with zipfile.ZipFile(tmp_path / name, "w") as archive:
+        archive.writestr("trees.txt", "[IN:a one ]")
+    assert remedy in refusal(tmp_path / name)
+
+
+def test_a_link_that_is_not_followed_is_named(saved, tmp_path):
+    folder = saved("[IN:a one ]", "data/trees.txt").parent
+    (folder / "more").symlink_to(saved("[IN:b two ]", "more/trees.txt").parent)
+    (folder / "gone").symlink_to(tmp_path / "gone")
+    assert len(lines_of(read(folder), "not followed")) == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "part"),
+    [
+        ([{"text": "hi", "sentence": "ho", "intent": "a"}], "sentence"),
+        ([{"text": "hi", "intent": "a", "answer": "hello"}], "answer"),
+        ([{"text": "hi", "spans": [{"start": 0, "end": 2, "label": "a", "type": "b"}]}], "type"),
+        ([{"tokens": ["hi"], "ner_tags": ["B-a"], "tags": ["B-b"]}], "tags"),
+        ([{"question": "hi", "text": "ho", "logical_form": "[IN:a ]"}], "text"),
+        ([{"text": "hi", "label": "a", "value": 1, "children": []}], "the value of a root"),
+        ("hi\t[IN:b hi ]\t[IN:a hi ]\n", "columns other than the text and the tree"),
+        ("7 hi B-a\n", "column 1"),
+    ],
+)
+def test_a_part_that_another_shadows_is_named(saved, content, part):
+    assert f"({part!r})" in read(saved(content)).findings[-1].message
+
+
+@pytest.mark.parametrize(
+    "content", [[{"text": "hi", "label": 11}], "text,label\nhi,0\n", [{"text": "hi", "label": [[0, 2, 3]]}]]
+)
+def test_numbers_in_place_of_names_are_reported(saved, content):
+    assert lines_of(read(saved(content)), "numbers, not names")

@@ -24,6 +24,7 @@ from nestling.formats import read, read_predictions
         ("formats/label-studio", 1, 0),
         ("formats/prodigy", 20, 0),
         ("formats/slurp", 200, 0),
+        ("nlupp/hotels", 1009, 0),
     ],
 )
 def test_every_text_is_read(shared, name, texts, not_whole):

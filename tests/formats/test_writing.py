@@ -74,3 +74,29 @@ def test_convert_harms_no_file_when_it_fails(saved, tmp_path):
         assert isinstance(run(data, "--to", "json", "-o", output).exception, DataError)
     assert (path.read_text(), earlier.read_text()) == (NESTED, "earlier")
     assert run(path, "--to", "luis").exit_code == 2
+
+
+def test_a_text_with_no_intent_reads_back_from_rasa_with_none(saved):
+    dataset = read(
+        saved([{"text": "hm", "label": None, "children": []}, {"text": "oh", "label": "no_intent"}])
+    )
+    back = read(saved(write(dataset, "rasa").text))
+    assert brackets(back) == ["hm", "[IN:no_intent oh ]"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "wanted", "lost"),
+    [
+        ("Ulm [sic] :]", 5, '[Ulm]{"entity": "x", "value": 5} [sic] :]', None),
+        ("oh :[ to Ulm", None, None, "the example was left out"),
+        ("Ulm m[0][1]", None, None, "the example was left out"),
+        ("Ulm", "a}", None, "the example was left out"),
+        ("Ulm", {"n": 5}, "[Ulm](x)", "not a text or a number"),
+        ("Ulm", True, "[Ulm](x)", "not a text or a number"),
+    ],
+)
+def test_only_what_rasa_itself_reads_rightly_is_written(saved, text, value, wanted, lost):
+    row = {"text": text, "label": "a", "children": [{"text": "Ulm", "label": "x", "value": value}]}
+    written, losses = write(read(saved([row])), "rasa")
+    assert written.splitlines()[4:] == ([f"    - {wanted}"] if wanted else [])
+    assert [lost in loss.message for loss in losses] == ([True] if lost else [])

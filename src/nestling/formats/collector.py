@@ -10,6 +10,7 @@ from nestling.dataset import Dataset, Example, Finding, LabelRegex, LabelType, L
 from nestling.errors import InvalidTreeError
 from nestling.formats.findings import Fault, shorten
 from nestling.formats.records import Record
+from nestling.formats.regexes import why_unusable
 from nestling.tree import MAX_DEPTH, NO_INTENT, Label, Span, assemble
 from nestling.words import has_words, word_spans
 
@@ -19,6 +20,8 @@ PARTS_NAMED = 30
 
 TOO_DEEP = f"nodes are nested more than {MAX_DEPTH} deep; look for brackets that are never closed"
 _INSIDE_A_WORD = "a span starts or ends inside a word; it is kept so, and training widens it to whole words"
+
+_NUMBERS = re.compile(r"(?:(?:0|-?[1-9][0-9]*)(?:\+|$))+")
 
 
 class TooManyErrors(Exception):
@@ -83,18 +86,32 @@ class Collector:
         """Name parts of the file that training does not use."""
         self.unused.update(dict.fromkeys(parts))
 
-    def skip_others(self, record: Record, *used: str) -> None:
-        """Name the fields of a record that hold something, other than those given."""
+    def skip_others(self, record: Record, *used: str | tuple[str, ...]) -> None:
+        """Name the fields of a record that hold something, other than those given.
+
+        Of a tuple of keys, only the first that the record has is used.
+        """
+        taken = {key for key in used if isinstance(key, str)}
+        for keys in used:
+            if isinstance(keys, tuple) and (first := record.first_key(*keys)):
+                taken.update(key for key in keys if record.get(key) == record[first])
         self.skip(
-            *(key for key, value in record.items() if key not in used and value not in (None, "", [], {}))
+            *(key for key, value in record.items() if key not in taken and value not in (None, "", [], {}))
         )
 
-    def one_intent(self, names: Iterable[str]) -> Label:
-        """The root's label, where a tool lets a text have any number of classes."""
-        distinct = sorted(set(names))
-        if len(distinct) > 1:
-            self.warn("a text has several classes, which were joined into one intent", "+".join(distinct))
-        return intent("+".join(distinct))
+    def one_intent(self, fields: Iterable[Iterable[str]]) -> Label:
+        """The root's label, where a text may have any number of classes, in any number of fields."""
+        answers = {frozenset(names) for names in fields} - {frozenset()}
+        joined = "+".join(sorted(frozenset().union(*answers)))
+        if len(answers) > 1:  # one may well be a sentiment or a topic
+            self.warn("a text has classes in several fields, which were joined into one intent", joined)
+        return intent(joined)
+
+    def add_regex(self, label: str, pattern: str) -> None:
+        if reason := why_unusable(pattern):
+            self.warn(f"a regex of {shorten(label)!r} is not used: {reason}; correct it", pattern)
+        else:
+            self.regexes.append(LabelRegex(label, pattern))
 
     def add(
         self,
@@ -191,12 +208,21 @@ class Collector:
             types=tuple(dict.fromkeys(self.types)),
         )
         findings = sorted(self.findings, key=lambda finding: finding.place.line or math.inf)
+        findings += self._numbers_for_names()
         if unused := list(map(shorten, self.unused)):
             named = ", ".join(unused[:PARTS_NAMED]) + ", …" * (len(unused) > PARTS_NAMED)
             # In the message, so that files that differ in these parts are not counted together.
             message = f"parts of the file are not used in training ({named!r})"
             findings.append(Finding("warning", message, Place(self.file)))
         return replace(dataset, findings=tuple(findings))
+
+    def _numbers_for_names(self) -> Iterator[Finding]:
+        labels = {(node.kind, node.label) for example in self.examples for node in example.tree.walk()}
+        for kind in ("intent", "slot"):
+            names = sorted(name for found, name in labels if found == kind and name)
+            if names and all(map(_NUMBERS.fullmatch, names)):
+                message = f"the {kind}s are numbers, not names, and so a model's will be; put in their names"
+                yield Finding("warning", message, Place(self.file), shorten(", ".join(names)))
 
 
 def _shown(text: str, span: Span) -> str:

@@ -1,8 +1,9 @@
 """LUIS app exports and batch test files. Entities keep their children."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from nestling.dataset import LabelRegex, LabelType, ListedValue
+from nestling.dataset import LabelType, ListedValue
 from nestling.formats.collector import Collector, intent, slot
 from nestling.formats.findings import Fault
 from nestling.formats.format import Format
@@ -43,26 +44,38 @@ def _read_app(app: Record, out: Collector) -> None:
     for entity in _with_children(app.records("entities")):
         features = entity.records("features")
         required = [feature.optional_name("modelName") for feature in features if feature.get("isRequired")]
-        for model in filter(None, [entity.optional_name("instanceOf"), *required]):
-            labels.setdefault(model, []).append(entity.name("name"))
+        for source in filter(None, [entity.optional_name("instanceOf"), *required]):
+            labels.setdefault(source, []).append(entity.name("name"))
         if features:
             out.skip("features")
 
     annotated = {node.label for example in out.examples for node in example.tree.walk()}
+    for declared in app.records("intents"):
+        out.skip_others(declared, "name")
+        if declared.name("name") not in annotated and declared["name"] != "None":
+            with out.at(declared.line):
+                out.warn("an intent has no examples", declared.name("name"))
 
-    def uses(key: str) -> Iterator[tuple[Record, str]]:
+    def uses(key: str, *used: str) -> Iterator[tuple[Record, str]]:
         for model in app.records(key):
+            out.skip_others(model, "name", "roles", *used)
             name = model.name("name")
             own = [name] if name in annotated or name not in labels else []
+            unmarked.extend(own)
             yield from ((model, label) for label in (*own, *labels.get(name, ())))
 
+    unmarked: list[str] = []
     out.types += [LabelType(label, f"luis/{model['name']}") for model, label in uses("prebuiltEntities")]
-    out.regexes += [LabelRegex(label, model.text("regexPattern")) for model, label in uses("regex_entities")]
+    for model, label in uses("regex_entities", "regexPattern"):
+        with out.at(model.line):
+            out.add_regex(label, model.text("regexPattern"))
     out.values += [
         ListedValue(label, entry.name("canonicalForm"), tuple(entry.names("list")))
-        for model, label in uses("closedLists")
+        for model, label in uses("closedLists", "subLists")
         for entry in model.records("subLists")
     ]
+    # An export marks such an entity only where it has a role.
+    out.examples[:] = [replace(example, unmarked=tuple(unmarked)) for example in out.examples]
 
 
 def _with_children(entities: list[Record]) -> Iterator[Record]:
@@ -79,6 +92,7 @@ def _parse(utterance: Record, outer: set[str], out: Collector) -> Marked:
     entities = sorted(utterance.records("entities"), key=lambda entity: entity.name("entity") not in outer)
     marks = []
     for entity in _with_children(entities):
+        out.skip_others(entity, "entity", "role", "startPos", "endPos", "children")
         span = _span(entity)
         marks.append(Mark(span))
         if any(

@@ -42,16 +42,18 @@ def _read(source: Source, out: Collector) -> None:
         cells = line.split("\t")
         with out.at(number):
             if _is_original_row(cells):
-                out.skip("columns other than the text and the tree")
+                out.skip(top.OTHER_COLUMNS)
                 _add(cells[_TEXT_COLUMN], cells[_TREE_COLUMN], out)
             elif len(cells) > 1 and OPENING.search(cells[-1]):
+                if any(cells[:-2]):
+                    out.skip(top.OTHER_COLUMNS)
                 _add(cells[-2], cells[-1], out)
             elif not top.is_header(cells):
                 raise Fault("a row is not a text, a tab and a tree; correct or remove it", line)
 
 
 def _read_record(record: Record, out: Collector) -> None:
-    out.skip_others(record, *_TEXT_KEYS, *_TREE_KEYS)
+    out.skip_others(record, _TEXT_KEYS, _TREE_KEYS)
     _add(record.text(*_TEXT_KEYS), record.text(*_TREE_KEYS), out)
 
 

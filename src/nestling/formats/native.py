@@ -26,6 +26,8 @@ def read_record(record: Record, out: Collector) -> None:
     text = record.text("text")
     root = NO_INTENT if record.get("label") is None else _label(record, "intent")
     out.skip_others(record, *_KEYS)
+    if record.get("value") is not None:
+        out.skip("the value of a root")
     spans = list(_below(record, text, Span(root, 0, len(text)), 1, out))
     out.add(text, root, spans, nested=True, confidence=_confidence(record))
 

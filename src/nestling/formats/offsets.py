@@ -1,9 +1,10 @@
-"""Character offsets as annotation tools write them. A browser counts an emoji as two, and Python as one."""
+"""Character offsets as annotation tools write them. One may count an emoji as two, or a CRLF as one."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from typing import Literal, NamedTuple
+from itertools import combinations
+from typing import NamedTuple
 
 from nestling.formats.brackets import unspaced
 from nestling.formats.collector import Collector
@@ -12,9 +13,31 @@ from nestling.formats.records import Record
 from nestling.tree import Label, Span
 from nestling.words import word_spans
 
-Unit = Literal["code points", "UTF-16"]
 
-_WIDE = re.compile("[\U00010000-\U0010ffff]")
+class _Habit(NamedTuple):
+    """A way in which a tool's count differs from that of code points."""
+
+    pattern: str
+    excess: int  # of the tool's count, at each match
+    converted: str
+    doubtful: str
+
+
+_HABITS = (
+    _Habit(
+        "[\U00010000-\U0010ffff]",
+        1,
+        "offsets count an emoji as two (UTF-16 units), and were converted",
+        "the file does not show if offsets count an emoji as one or two; one was assumed, so check them",
+    ),
+    _Habit(
+        "\r\n",
+        -1,
+        "offsets count a CRLF line end as one, and were converted",
+        "the file does not show if offsets count a CRLF as one or two; two was assumed, so check them",
+    ),
+)
+_Readings = dict[tuple[_Habit, ...], list["Mark"]]  # the marks in code points, if the tool has these habits
 
 
 class Mark(NamedTuple):
@@ -29,44 +52,60 @@ class Marked(NamedTuple):
     root: Label
     marks: list[Mark]
     parents_first: bool = False  # the file says what sits in what
+    whole: bool = True  # False once a span has been dropped
 
 
 def read_marked(
     records: Iterable[Record | Fault], parse: Callable[[Record, Collector], Marked | None], out: Collector
 ) -> None:
     """Add an example for each record. Where one alone does not show its units, the rest of the file may."""
-    parsed: list[tuple[int, Marked, dict[Unit, list[Mark]]]] = []
+    parsed: list[tuple[int, Marked, list[_Habit], _Readings]] = []
 
     def gather(record: Record, out: Collector) -> None:
         if marked := parse(record, out):
-            parsed.append((record.line, marked, _readings(marked)))
+            habits = [habit for habit in _HABITS if _recounted(marked, (habit,)) != marked.marks]
+            parsed.append((record.line, marked, habits, _readings(marked, habits)))
 
     out.each(records, gather)
-    shown = {unit for *_, readings in parsed if len(readings) == 1 for unit in readings}
-    for line, marked, readings in parsed:
+    shown: dict[_Habit, set[bool]] = {habit: set() for habit in _HABITS}
+    for *_, habits, readings in parsed:
+        for habit in habits:
+            if len(possible := {habit in reading for reading in readings}) == 1:
+                shown[habit] |= possible
+    for line, marked, habits, readings in parsed:
         with out.at(line):
-            marks = _choose(readings, shown, out) if readings else marked.marks
-            spans = [_under_quote(marked.text, mark, out) for mark in marks]
+            spans = [_under_quote(marked.text, mark, out) for mark in _choose(readings, habits, shown, out)]
             spans = [_without_plain_value(marked.text, span) for span in spans]
             if not marked.parents_first:
                 # Labels on one span then nest the same way, whichever was clicked first.
                 spans.sort(key=lambda span: str(span.label))
-            out.add(marked.text, marked.root, spans)
+            out.add(marked.text, marked.root, spans, whole=marked.whole)
 
 
-def _readings(marked: Marked) -> dict[Unit, list[Mark]]:
-    """The ways of counting that fit best; none where the two give the same spans."""
-    wide = [match.start() + count for count, match in enumerate(_WIDE.finditer(marked.text))]
+def _recounted(marked: Marked, habits: tuple[_Habit, ...]) -> list[Mark]:
+    steps = sorted(
+        (match.end(), habit.excess) for habit in habits for match in re.finditer(habit.pattern, marked.text)
+    )
+    if not steps:
+        return marked.marks
+    ends, excesses = [], [0]  # where each match ends by the tool's count, and how far ahead that then is
+    for end, excess in steps:
+        excesses.append(excesses[-1] + excess)
+        ends.append(end + excesses[-1])
 
-    def narrowed(offset: int) -> int:
-        return offset - bisect_left(wide, offset - 1)
+    def moved(offset: int) -> int:
+        return offset - excesses[bisect_right(ends, offset)]
 
-    if not wide or all(narrowed(mark.span.end) == mark.span.end for mark in marked.marks):
-        return {}
-    converted = [
-        Mark(span._replace(start=narrowed(span.start), end=narrowed(span.end)), quote)
+    return [
+        Mark(span._replace(start=moved(span.start), end=moved(span.end)), quote)
         for span, quote in marked.marks
     ]
+
+
+def _readings(marked: Marked, habits: list[_Habit]) -> _Readings:
+    """The ways of counting that fit best."""
+    if not habits:
+        return {(): marked.marks}
     words = list(word_spans(marked.text))
     starts, ends = {start for start, _ in words}, {end for _, end in words}
 
@@ -80,21 +119,25 @@ def _readings(marked: Marked) -> dict[Unit, list[Mark]]:
         wrong = sum(mark.span.end > len(marked.text) or not _is_quoted(marked.text, mark) for mark in marks)
         return wrong, sum(cuts(span) for span, _ in marks)
 
-    readings: dict[Unit, list[Mark]] = {"code points": marked.marks, "UTF-16": converted}
+    ways = (way for count in range(len(habits) + 1) for way in combinations(habits, count))
+    readings = {way: _recounted(marked, way) for way in ways}
     least = min(map(misfit, readings.values()))
-    return {unit: marks for unit, marks in readings.items() if misfit(marks) == least}
+    return {way: marks for way, marks in readings.items() if misfit(marks) == least}
 
 
-def _choose(readings: dict[Unit, list[Mark]], shown_by_file: set[Unit], out: Collector) -> list[Mark]:
-    possible = set(readings) if len(readings) == 1 else shown_by_file
-    if possible == {"UTF-16"}:
-        out.warn("offsets count an emoji as two (UTF-16 units), and were converted")
-        return readings["UTF-16"]
-    if len(possible) != 1:
-        out.warn(
-            "the file does not show if offsets count an emoji as one or two; one was assumed, so check them"
-        )
-    return readings["code points"]
+def _choose(
+    readings: _Readings, habits: list[_Habit], shown_by_file: dict[_Habit, set[bool]], out: Collector
+) -> list[Mark]:
+    ways = list(readings)
+    for habit in habits:
+        possible = {habit in way for way in ways}
+        possible = possible if len(possible) == 1 else shown_by_file[habit]
+        if possible == {True}:
+            out.warn(habit.converted)
+        elif len(possible) != 1 and any(readings[way] != readings[ways[0]] for way in ways):
+            out.warn(habit.doubtful)
+        ways = [way for way in ways if (habit in way) == (possible == {True})]
+    return readings[ways[0]]
 
 
 def _is_quoted(text: str, mark: Mark) -> bool:
@@ -113,7 +156,11 @@ def _under_quote(text: str, mark: Mark, out: Collector) -> Span:
     found = [at for at in (text.rfind(quote, 0, around + len(quote)), text.find(quote, around)) if at >= 0]
     if not found:
         raise Fault("the text given for a span is nowhere in the example; correct or remove the span", quote)
-    out.warn("a span's offsets miss the text given for it; it was moved to the nearest such text", quote)
+    if text.count(quote) == 1:
+        out.warn("a span's offsets miss the text given for it; it was moved to that text", quote)
+    else:
+        message = "a span's offsets miss the text given for it, which is there more than once"
+        out.warn(f"{message}; the nearest was taken, so check it", quote)
     start = min(found, key=lambda at: abs(at - around))
     return span._replace(start=start, end=start + len(quote))
 

@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from nestling.dataset import LabelRegex, ListedValue
+from nestling.dataset import ListedValue
 from nestling.formats.collector import Collector, intent, slot
 from nestling.formats.findings import Fault
 from nestling.formats.records import at_line
-from nestling.tree import Label, Span
+from nestling.tree import BRACKET_PREFIXES, Label, Span
 
 BLOCK_KINDS = ("intent", "synonym", "regex", "lookup")
+LIST_MARKS = ("-", "* ", "+ ")
+LOOKUP_FILE = "lookup tables in other files are not read; list the values in place of the path"
 
 _BRACKET = re.compile(r"[\[\]]")
 _SHORT_LABEL = re.compile(r"\((?P<name>[^:()\[\]]+)(?::(?P<value>[^)]+))?\)")
@@ -28,6 +30,9 @@ _SLIP = re.compile(
     re.VERBOSE,
 )
 
+_TEMPLATE = re.compile(r"[(\[][^()\[\]|]*\|[^()\[\]]*[)\]]|(?<!\$)\{[\w:.-]+\}|<[a-z_]+>")
+_QUOTED = re.compile("[\"'“‘](.+)[\"'”’]")
+
 
 class Annotated(NamedTuple):
     text: str
@@ -39,7 +44,7 @@ def listed(lines: Iterable[tuple[int, str]], out: Collector) -> Iterator[tuple[i
     """The items of numbered lines that each start with a list mark."""
     for number, line in lines:
         line = line.strip()
-        if line.startswith(("-", "* ", "+ ")):
+        if line.startswith(LIST_MARKS):
             yield number, line[1:].strip()
         elif line.startswith("examples:"):
             message = "a block starts among the examples of another; indent it like the first block"
@@ -55,17 +60,29 @@ def read_block(kind: str, name: str, items: Iterable[tuple[int, str]], out: Coll
     elif kind == "lookup":
         out.values += [ListedValue(name, item) for _, item in items]
     elif kind == "regex":
-        out.regexes += [LabelRegex(name, item) for _, item in items]
-    else:
         for number, item in items:
             with out.at(number):
-                _read_example(name, item, out)
+                out.add_regex(name, item)
+    else:
+        read_examples(name, items, out)
 
 
-def _read_example(name: str, line: str, out: Collector) -> None:
+def read_examples(name: str | None, items: Iterable[tuple[int, str]], out: Collector) -> None:
+    for number, item in items:
+        with out.at(number):
+            _read_example(name, item, out)
+
+
+def report_template(text: str, out: Collector) -> None:
+    if _TEMPLATE.search(text):
+        out.warn("an example looks like a template, and is learnt as it stands; write out its variants", text)
+
+
+def _read_example(name: str | None, line: str, out: Collector) -> None:
     text, spans, doubtful = parse_annotated(line)
     if doubtful:
         out.warn("a bracket is not part of a [words](entity) annotation, and was kept as text", line)
+    report_template(text, out)
     out.add(text, intent(name), spans, nested=True)
     for span in spans:
         if isinstance(span.value, str):
@@ -104,7 +121,7 @@ def parse_annotated(line: str) -> Annotated:
 def _labels(line: str, position: int) -> tuple[list[tuple[Label, Any]], int]:
     """The labels and values that follow a closing bracket, if any do, and where they end."""
     if short := _SHORT_LABEL.match(line, position):
-        return [(slot(short["name"].strip()), (short["value"] or "").strip() or None)], short.end()
+        return [_short_label(short)], short.end()
     if line.startswith("(", position):
         raise Fault("an annotation is not finished; write it as [words](entity)", line[position:])
     if not _JSON_LABEL.match(line, position):
@@ -127,6 +144,23 @@ def _labels(line: str, position: int) -> tuple[list[tuple[Label, Any]], int]:
         label = slot(entry.name("entity"), entry.optional_name("role"), entry.optional_name("group"))
         labels.append((label, entry.get("value")))
     return labels, end
+
+
+def _short_label(match: re.Match[str]) -> tuple[Label, str | None]:
+    name, value = (_unquoted((part or "").strip()) for part in match.group("name", "value"))
+    if name == "entity" != match["name"].strip():
+        raise Fault(
+            'an annotation has JSON in round brackets; write it as [words]{"entity": "name"}', match[0]
+        )
+    for kind, prefix in BRACKET_PREFIXES.items():
+        if value and f"{name}:" == prefix:
+            return Label(kind, value), None
+    return slot(name), value or None
+
+
+def _unquoted(written: str) -> str:
+    quoted = _QUOTED.fullmatch(written)
+    return quoted[1] if quoted else written
 
 
 def annotate(text: str, spans: Iterable[Span]) -> str:

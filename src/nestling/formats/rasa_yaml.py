@@ -11,7 +11,14 @@ from nestling.formats.collector import Collector
 from nestling.formats.findings import Fault
 from nestling.formats.format import Format
 from nestling.formats.losses import Losses
-from nestling.formats.rasa_markup import BLOCK_KINDS, annotate, listed, parse_annotated, read_block
+from nestling.formats.rasa_markup import (
+    BLOCK_KINDS,
+    annotate,
+    listed,
+    parse_annotated,
+    read_block,
+    read_examples,
+)
 from nestling.formats.source import Source
 from nestling.tree import Span
 
@@ -23,6 +30,7 @@ STAND_IN_INTENT = "no_intent"
 _TELLTALE = re.compile(
     r"""^ *(["']?(nlu|stories|rules|responses)["']? *: *($|[#&\[])|- +intent *:)""", re.MULTILINE
 )
+_RASA_ANNOTATION = re.compile(r"\[([^\]]++)\](?:\([^:)]++(?::[^)]++)?\)|\{[^}]++\}|\[[^\]]*+\])")
 _COMMENT = re.compile(r"[ \t]+(#.*)")
 _UNWRITABLE = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
@@ -91,18 +99,24 @@ def _fields(node: Node) -> dict[str, Node]:
 
 def _read_block(fields: dict[str, Node], seen: set[int], out: Collector) -> None:
     kinds = [kind for kind in BLOCK_KINDS if kind in fields]
-    if len(kinds) != 1 or "examples" not in fields:
-        message = "a block needs 'examples', and one of 'intent', 'synonym', 'regex' and 'lookup'"
-        raise Fault(message, ", ".join(fields))
+    if len(kinds) != 1:
+        raise Fault("a block needs one of 'intent', 'synonym', 'regex' and 'lookup'", ", ".join(fields))
     name = fields[kinds[0]]
     if name.id != "scalar" or not name.value.strip():
         raise Fault(
             f"'{kinds[0]}' must be followed by a name; put it in quotes if it has brackets or a colon"
         )
     out.skip(*(key for key in fields if key not in (*kinds, "examples")))
-    if not fields["examples"].value:
+    if "examples" not in fields or not fields["examples"].value:
         out.warn("a block has no examples", name.value)
-    read_block(kinds[0], name.value.strip(), _items(_once(fields["examples"], seen), seen, out), out)
+        return
+    items = _items(_once(fields["examples"], seen), seen, out)
+    if kinds == ["intent"] and name.value == STAND_IN_INTENT and not name.style:
+        message = f"examples under {STAND_IN_INTENT} were read with no intent"
+        out.warn(f"{message}; if it is one of yours, put the name in quotes")
+        read_examples(None, items, out)
+    else:
+        read_block(kinds[0], name.value.strip(), items, out)
 
 
 def _items(examples: Node, seen: set[int], out: Collector) -> Iterator[tuple[int, str]]:
@@ -130,13 +144,13 @@ def _items(examples: Node, seen: set[int], out: Collector) -> Iterator[tuple[int
 def yaml_lines(dataset: Dataset, losses: Losses, nested: bool = False) -> Iterator[str]:
     """Rasa itself misreads an annotation inside another, so only the innermost stay, unless `nested`."""
     losses.note_declarations(dataset, "value lists", "regexes")
-    blocks: dict[tuple[str, str], list[str]] = {}
+    blocks: dict[tuple[str, str | None], list[str]] = {}
     for example in dataset.examples:
         if line := _annotated(example, losses, nested):
             name = example.tree.label if example.tree.kind == "intent" else None
             if name is None:
                 losses.note(f"an example with no intent, which was put under {STAND_IN_INTENT!r}", example)
-            blocks.setdefault(("intent", name or STAND_IN_INTENT), []).append(line)
+            blocks.setdefault(("intent", name), []).append(line)
     inline = {
         (node.label, node.value, (node.text,))
         for tree in dataset
@@ -154,7 +168,7 @@ def yaml_lines(dataset: Dataset, losses: Losses, nested: bool = False) -> Iterat
         blocks.setdefault(("regex", pattern.label), []).append(pattern.regex)
     yield from ('version: "3.1"', "nlu:")
     for (kind, name), lines in blocks.items():
-        yield from (f"- {kind}: {_quoted(name)}", "  examples: |")
+        yield from (f"- {kind}: {STAND_IN_INTENT if name is None else _quoted(name)}", "  examples: |")
         yield from (
             f"    - {_UNWRITABLE.sub(' ', line)}"
             for line in (lines if kind == "intent" else dict.fromkeys(lines))
@@ -166,7 +180,12 @@ def _escaped(json_text: str) -> str:
 
 
 def _quoted(name: str) -> str:
-    if re.fullmatch(r"[A-Za-z][\w/+-]*", name) and name.lower() not in ("true", "false", "null"):
+    if re.fullmatch(r"[A-Za-z][\w/+-]*", name) and name.lower() not in (
+        "true",
+        "false",
+        "null",
+        STAND_IN_INTENT,
+    ):
         return name
     return _escaped(json.dumps(name, ensure_ascii=False))
 
@@ -175,7 +194,10 @@ def _annotated(example: Example, losses: Losses, nested: bool) -> str | None:
     tree, spans = example.tree, []
     for node in tree.walk():
         if node.kind == "slot" and (nested or sum(inner.kind == "slot" for inner in node.walk()) == 1):
-            spans.append(Span(node.full_label, node.start, node.end, value=node.value))
+            value = node.value if nested or type(node.value) in (str, int, float) else None
+            if value is not node.value:
+                losses.note("a value that is not a text or a number, which was left out", example, node.value)
+            spans.append(Span(node.full_label, node.start, node.end, value=value))
         elif node is not tree and nested:
             losses.note(
                 "an intent below the root, which was left out; use --to top", example, node.full_label
@@ -187,7 +209,7 @@ def _annotated(example: Example, losses: Losses, nested: bool) -> str | None:
     text = _UNWRITABLE.sub(" ", tree.text)
     line = _escaped(annotate(text, spans))
     try:
-        reads_back = parse_annotated(line)[:2] == (text, spans)
+        reads_back = parse_annotated(line)[:2] == (text, spans) and (nested or _suits_rasa(line, text, spans))
     except Fault:
         reads_back = False
     if not reads_back:
@@ -196,6 +218,14 @@ def _annotated(example: Example, losses: Losses, nested: bool) -> str | None:
     if text.strip() != tree.text:
         losses.note("line breaks, control codes or spaces around a text; they became spaces or went", example)
     return line.strip()
+
+
+def _suits_rasa(line: str, text: str, spans: list[Span]) -> bool:
+    """Whether Rasa finds the same text and spans. It takes more for an annotation than Nestling does."""
+    found = [match[1] for match in _RASA_ANNOTATION.finditer(line)]
+    return (
+        found == [text[span.start : span.end] for span in spans] and _RASA_ANNOTATION.sub(r"\1", line) == text
+    )
 
 
 FORMAT = Format(

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from nestling.dataset import Dataset
+from nestling.dataset import Dataset, Finding, Place
 from nestling.errors import DataError, nearest
 from nestling.formats.catalogue import FORMATS
 from nestling.formats.collector import MAX_ERRORS, Collector, TooManyErrors
 from nestling.formats.findings import Fault, summarise
 from nestling.formats.format import Format
 from nestling.formats.source import Source
+from nestling.formats.unread import why_unread
 
 KINDS_LISTED = 20
 PLACES_LISTED = 10
@@ -72,12 +73,17 @@ def _scan_path(path: Path, chosen: Format | None) -> Iterator[Dataset]:
         yield _scan_file(path, chosen, in_folder=False)
         return
     for file in sorted(path.rglob("*")):
-        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts):
+        if any(part.startswith(".") for part in file.relative_to(path).parts):
+            continue
+        if file.is_file():
             yield _scan_file(file, chosen, in_folder=True)
+        elif file.is_symlink():
+            message = "a link to a folder, or to nothing, was not followed; name what it should lead to"
+            yield Dataset(findings=(Finding("warning", message, Place(str(file))),))
 
 
 def _scan_file(path: Path, chosen: Format | None, in_folder: bool) -> Dataset:
-    out = Collector(str(path))
+    out, source = Collector(str(path)), None
     try:
         with out.at(None):
             source = _load(path, in_folder)
@@ -90,6 +96,8 @@ def _scan_file(path: Path, chosen: Format | None, in_folder: bool) -> Dataset:
         out.error(Fault(f"reading stopped after {MAX_ERRORS:,} faults; is this the right file and format?"))
     except OSError as error:
         raise DataError(f"cannot read {error.filename or path}: {error.strerror}") from None
+    if source and not (out.examples or out.values or out.regexes) and (reason := why_unread(source)):
+        return Dataset(findings=(Finding("warning" if in_folder else "error", reason, Place(str(path))),))
     return out.dataset()
 
 

@@ -19,7 +19,7 @@ def _recognises(source: Source) -> bool:
 
 
 def _read_record(record: Record, out: Collector) -> None:
-    out.skip_others(record, "intent", *_ANNOTATED_KEYS, *_TEXT_KEYS)
+    out.skip_others(record, "intent", _ANNOTATED_KEYS, _TEXT_KEYS)
     annotated = record.text(*_ANNOTATED_KEYS)
     parts = _SLOT.split(annotated)  # plain text, then a name, its words and plain text for each slot
     if any(re.search(r"\[[^\[\]:]+ : ", plain) for plain in parts[::3]):

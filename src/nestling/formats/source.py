@@ -18,6 +18,13 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_LINE_LENGTH = 20_000_000
 SAMPLE_SIZE = 50  # how many lines or records tell a file's format
 
+_ZIP = b"PK\x03\x04"
+_PACKED = {
+    _ZIP: "the file is a zip; unzip it, and name the folder",
+    b"\x1f\x8b": "the file is compressed with gzip; unpack it first",
+    b"PAR1\x15": "the file is Parquet, which is not read; save it as JSON lines or CSV",
+}
+
 
 @dataclass(frozen=True)
 class Source:
@@ -42,6 +49,11 @@ class Source:
             content = b"".join(islice(pieces, MAX_FILE_BYTES // 2**20 + 1))
         if len(content) > MAX_FILE_BYTES:
             raise Fault(f"the file is larger than {MAX_FILE_BYTES // 2**20} MB; split it into several")
+        if content.startswith(_ZIP) and path.suffix.lower() in (".xlsx", ".xlsm", ".ods", ".numbers"):
+            raise Fault("the file is a workbook; save the sheet as 'CSV UTF-8'")
+        for start, message in _PACKED.items():
+            if content.startswith(start):
+                raise Fault(message)
         not_text = "the file is not UTF-8 text; save it as UTF-8 (from a spreadsheet, as 'CSV UTF-8')"
         try:
             text = content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")

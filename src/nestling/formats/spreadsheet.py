@@ -9,6 +9,7 @@ from typing import NamedTuple
 from nestling.formats.collector import Collector, intent
 from nestling.formats.findings import Fault
 from nestling.formats.format import Format
+from nestling.formats.rasa_markup import report_template
 from nestling.formats.source import SAMPLE_SIZE, Source
 from nestling.formats.tokens import CONLL_LAYOUT, are_tags
 
@@ -91,6 +92,7 @@ def _read_row(cells: list[str], header: _Header, out: Collector) -> None:
         raise Fault("the intent column holds spans or a list, as JSON; export the data as JSON instead", name)
     if re.search(r'\](\([\w-]+\)|\{"entity")', text):
         out.warn("a text looks annotated, but was read as plain text; for entities, use Rasa's YAML", text)
+    report_template(text, out)
     others = (at for at, cell in enumerate(cells) if cell and at not in (header.text, header.intent))
     out.skip(*(f"the column {header.cells[at] or at + 1}" for at in others))
     out.add(text, intent(name))

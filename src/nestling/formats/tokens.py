@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import accumulate
 
 from nestling.formats.collector import Collector, slot
 from nestling.formats.findings import Fault
@@ -19,20 +18,25 @@ def are_tags(names: Collection[str]) -> bool:
 
 
 class Tokens:
-    """The tokens joined by single spaces."""
+    """Tokens in the text that they were cut from, or else joined by single spaces."""
 
-    def __init__(self, tokens: Sequence[str]) -> None:
-        self.text = " ".join(tokens)
-        self._starts = [0, *accumulate(len(token) + 1 for token in tokens)]
+    def __init__(self, tokens: Sequence[str], text: str | None = None) -> None:
+        self.text = " ".join(tokens) if text is None else text
+        self._places: list[tuple[int, int]] = []
+        end = 0
+        for token in tokens:
+            start = end + bool(self._places) if text is None else text.index(token, end)
+            end = start + len(token)
+            self._places.append((start, end))
 
     def __len__(self) -> int:
-        return len(self._starts) - 1
+        return len(self._places)
 
     def span(self, name: str, first: int, last: int) -> Span:
         if not 0 <= first <= last < len(self):
             detail = f"{name} from token {first} to {last}, of {len(self)}"
             raise Fault("a span lies outside its tokens, or ends before it starts; correct it", detail)
-        return Span(slot(name), self._starts[first], self._starts[last + 1] - 1)
+        return Span(slot(name), self._places[first][0], self._places[last][1])
 
     def tagged(self, tags: Sequence[str], lines: Sequence[int], out: Collector) -> list[Span]:
         """The spans of one tag for each token; `lines` says where each tag stands."""

@@ -13,6 +13,7 @@ from nestling.formats.format import Format
 from nestling.formats.losses import Losses
 from nestling.formats.source import Source
 
+OTHER_COLUMNS = "columns other than the text and the tree"
 _TREE_HEADINGS = ("semanticparse", "seqlogical")
 
 
@@ -59,16 +60,19 @@ def _is_row(cells: list[str]) -> bool:
 
 def _read(source: Source, out: Collector) -> None:
     is_table = any(len(cells) > 1 and _is_row(cells) for cells in map(cells_of, source.head))
-    started = False
+    started = has_domains = False
     for number, line in source.filled_lines():
         cells = cells_of(line)
         with out.at(number):
             if is_header(cells):
+                has_domains = "domain" in line.lower()  # TOPv2's, which only repeats the file's name
                 continue
             if _is_row(cells) or not is_table:
                 started, tree = True, tree_cell(cells)
                 cells.remove(tree)
-                read_tree(tree, cells, out)
+                letters = read_tree(tree, cells, out)
+                if sum(unspaced(cell) != letters for cell in cells) > has_domains:
+                    out.skip(OTHER_COLUMNS)
             elif not line.strip(' \t,;|"'):
                 continue
             elif started:
@@ -78,8 +82,8 @@ def _read(source: Source, out: Collector) -> None:
     _report_missing_intents(out)
 
 
-def read_tree(tree: str, beside: list[str], out: Collector) -> None:
-    """Add a tree, laid onto the first of the cells beside it that has its words."""
+def read_tree(tree: str, beside: list[str], out: Collector) -> str:
+    """Add a tree, laid onto the first of the cells beside it that has its words. Give those, unspaced."""
     words, root, spans = parse_brackets(tree)
     letters = "".join(words)
     text = next((cell for cell in beside or [" ".join(words)] if unspaced(cell) == letters), None)
@@ -91,6 +95,7 @@ def read_tree(tree: str, beside: list[str], out: Collector) -> None:
             "the first column does not have the tree's words, so a later one was read as the text", beside[0]
         )
     out.add(text, root, anchor(text, spans), nested=True)
+    return letters
 
 
 def _report_missing_intents(out: Collector) -> None:

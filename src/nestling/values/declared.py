@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-import regex
-
 from nestling.dataset import Dataset, Example
 from nestling.decoding.lexicon import Lexicon, key_of
 from nestling.errors import SettingsError, nearest
@@ -52,12 +50,8 @@ def learn_lexicon(dataset: Dataset, examples: Sequence[Example], warn: Warn) -> 
             )
 
     for entry in dataset.regexes:
-        try:
-            if entry.label in labels:
-                regex.compile(entry.regex)
-                lexicon.regexes.setdefault(entry.label, []).append(entry.regex)
-        except regex.error as error:
-            warn(f"the regex {entry.regex!r} of {entry.label!r} is not used: {error}")
+        if entry.label in labels:
+            lexicon.regexes.setdefault(entry.label, []).append(entry.regex)
     named = {entry.label for entry in (*dataset.values, *dataset.regexes)}  # type: ignore[attr-defined]
     if unused := sorted(named - labels - {None}):
         warn(f"no example has a slot named {str(unused)[1:-1]}, so their lists and regexes are not used")
