@@ -15,7 +15,7 @@ OTHER_ROWS = {
     "training-step": "training_step",
     "growth": "growth",
     "rasa": "peers",
-    "serving": "serving",
+    **dict.fromkeys(("serving", "stalled"), "serving"),
     "long-text": "users_files",
     "luis-pizza": "users_files",
     **dict.fromkeys(("ideas-weather", "ideas-reminder", "ideas-snips"), "ideas"),

@@ -1,4 +1,4 @@
-"""The server under load, on loopback: its CPU time for a request, and its memory over many swaps.
+"""The server under load, on loopback: its CPU time for a request, and its memory over swaps and stalls.
 
 It reads the server's own process metrics, which only Linux has.
 """
@@ -8,21 +8,23 @@ from __future__ import annotations
 import http.client
 import json
 import re
+import resource
 import shutil
+import socket
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import nestling
-from benchmarks.record import Result
+from benchmarks.record import ROOT, Result
 from benchmarks.rows import TOP
 from benchmarks.timing import NESTLING, distinct
 from nestling.runtime.folder import WEIGHTS, read_manifest, write_model
@@ -34,6 +36,15 @@ _CLIENTS = 32
 _ROUNDS = 10
 _PATIENCE_SECONDS = 300
 _SWITCHED = 'nestling_model_swaps_total{result="switched"}'
+_TOKEN = "sesame"
+_UPLOAD = b"POST %b HTTP/1.1\r\nHost: here\r\nContent-Length: %d\r\n\r\n%b"
+_STALLS = (
+    b"",
+    b"GET /health HTTP/1.1\r\nHo",
+    _UPLOAD % (b"/model/parse", 100, b"{"),
+    _UPLOAD % (b"/model/parse", 2**20, b" " * (2**20 - 1)),
+    _UPLOAD % (b"/parse", 2**22, b" " * (2**22 - 1)),
+)
 
 
 def serving(bench: Bench, timed: int = 5000, soaked: int = 50_000, swaps: int = 20) -> Result:
@@ -49,18 +60,64 @@ def serving(bench: Bench, timed: int = 5000, soaked: int = 50_000, swaps: int = 
             return {**cpu, **soak, "requests": server.sent, "failed": server.failed, "models": ["top-brief"]}
 
 
+def stalled(_: Bench, connections: int = 2000, waves: int = 3) -> Result:
+    """Each wave opens so many connections that have no token and never finish a request, and keeps them."""
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    with TemporaryDirectory() as scratch, ExitStack() as sockets:
+        folder = shutil.copytree(ROOT / "tests" / "released" / "format-1" / "span", Path(scratch, "served"))
+        with _running(folder, "--token", _TOKEN) as server:
+            server.send(["hi"])
+            megabytes, waits = [server.megabytes()], []
+            for _wave in range(waves):
+                for count, start in enumerate(islice(cycle(_STALLS), connections), 1):
+                    connection = sockets.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+                    with suppress(ConnectionError):
+                        connection.sendall(start)
+                    if count % 100 == 0:
+                        started = time.perf_counter()
+                        server.get("/health")
+                        waits.append(time.perf_counter() - started)
+                        server.send(["hi"])
+                megabytes.append(server.megabytes())
+            kept, started = server.metric("nestling_connections"), time.perf_counter()
+        stopping = time.perf_counter() - started
+        warnings = len(folder.with_name("log").read_text().splitlines()) - 1
+    return {
+        "connections": connections,
+        "waves": waves,
+        "kept_open": int(kept),
+        "slowest_health_ms": 1000 * max(waits),
+        "requests": server.sent,
+        "failed": server.failed,
+        "memory_before_mb": megabytes[0],
+        "memory_after_first_mb": megabytes[1],
+        "memory_after_last_mb": megabytes[-1],
+        "stopping_seconds": stopping,
+        "lines_logged": warnings,
+    }
+
+
 class _Server:
     def __init__(self, port: int) -> None:
-        self._port = port
+        self.port = port
         self.sent = self.failed = 0
 
     def _connect(self) -> closing[http.client.HTTPConnection]:
-        return closing(http.client.HTTPConnection("127.0.0.1", self._port, timeout=_PATIENCE_SECONDS))
+        return closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=_PATIENCE_SECONDS))
+
+    def get(self, path: str) -> str:
+        with self._connect() as connection:
+            connection.request("GET", f"{path}?token={_TOKEN}")
+            if (response := connection.getresponse()).status != 200:
+                raise RuntimeError(f"{path} answered {response.status}")
+            return response.read().decode()
+
+    def megabytes(self) -> int:
+        return round(self.metric("process_resident_memory_bytes") / 1e6)
 
     def metric(self, name: str) -> float:
-        with self._connect() as connection:
-            connection.request("GET", "/metrics")
-            lines = connection.getresponse().read().decode().splitlines()
+        lines = self.get("/metrics").splitlines()
         return next(float(line.split()[-1]) for line in lines if line.startswith(f"{name} "))
 
     def send(self, texts: Sequence[str]) -> None:
@@ -75,7 +132,7 @@ class _Server:
         with self._connect() as connection:
             for text in texts:
                 try:
-                    connection.request("POST", "/parse", json.dumps({"text": text}).encode())
+                    connection.request("POST", f"/parse?token={_TOKEN}", json.dumps({"text": text}).encode())
                     answered += json.load(connection.getresponse()).get("text") == text
                 except (OSError, ValueError, http.client.HTTPException):
                     connection.close()
@@ -83,9 +140,9 @@ class _Server:
 
 
 @contextmanager
-def _running(folder: Path) -> Iterator[_Server]:
+def _running(folder: Path, *flags: str) -> Iterator[_Server]:
     log = folder.with_name("log")
-    command = [*NESTLING, "serve", str(folder), "--port", "0"]
+    command = [*NESTLING, "serve", str(folder), "--port", "0", *flags]
     with log.open("w") as errors, subprocess.Popen(command, stderr=errors) as process:
         try:
             while not (address := re.search(r"127\.0\.0\.1:(\d+),", log.read_text())):
@@ -131,7 +188,7 @@ def _soak(server: _Server, model: Path, folder: Path, texts: Sequence[str], swap
             while server.metric(_SWITCHED) < swap and time.monotonic() < deadline:
                 time.sleep(0.1)
             time.sleep(1)  # for the old model to be let go
-            megabytes.append(round(server.metric("process_resident_memory_bytes") / 1e6))
+            megabytes.append(server.megabytes())
     quarter = max(swaps // 4, 1)
     return {
         "distinct_texts": len(set(texts)),

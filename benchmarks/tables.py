@@ -151,6 +151,13 @@ _OTHER_FIGURES = (
         "{memory_early_mb:.0f} MB in the first quarter, {memory_late_mb:.0f} MB in the last",
     ),
     (
+        "stalled",
+        "The server under wave after wave of connections that never finish a request",
+        "{waves} waves of {connections:,}; `/health` within {slowest_health_ms:.0f} ms, "
+        "{failed} of {requests} parses failed; {memory_before_mb} MB before, {memory_after_first_mb} MB "
+        "after the first wave, {memory_after_last_mb} MB after the last; stops in {stopping_seconds:.1f} s",
+    ),
+    (
         "long-text",
         "`nestling parse` on 100,000 words of GENIA in one line, with 2 GB of address space",
         "{seconds:.0f} s, {ratio:.1f}× the time of 10,000 words; entity F1 {slot_f1:.1%}",

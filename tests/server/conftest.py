@@ -1,5 +1,6 @@
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -38,6 +39,7 @@ class Server:
     def __init__(self, process, log):
         self.process = process
         self._log = log
+        self.sockets = []
         self.url = self.wait_for(lambda: re.search(r"http://[\d.:]+", self.log))[0]
         self.client = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
         self.get, self.post = self.client.get, self.client.post
@@ -53,6 +55,17 @@ class Server:
             time.sleep(0.02)
         return result
 
+    def send(self, start=b""):
+        """A new connection, on which these bytes have been sent."""
+        connection = socket.create_connection(("127.0.0.1", httpx.URL(self.url).port), timeout=120)
+        self.sockets.append(connection)
+        connection.sendall(start)
+        return connection
+
+    def upload(self, path, body, declared=None):
+        head = f"POST {path} HTTP/1.1\r\nHost: here\r\nContent-Length: {declared or len(body)}\r\n\r\n"
+        return self.send(head.encode() + body)
+
     def metric(self, name, **labels):
         families = text_string_to_metric_families(self.get("/metrics").text)
         samples = (sample for family in families for sample in family.samples)
@@ -62,9 +75,11 @@ class Server:
 @pytest.fixture(scope="session")
 def running(tmp_path_factory):
     @contextmanager
-    def running(model, *flags, **environment):
+    def running(model, *flags, first="", **environment):
+        """`first` is code that the server's process runs before it starts, such as to lower a limit."""
         log = tmp_path_factory.mktemp("server") / "log"
-        command = [sys.executable, "-m", "nestling", "serve", model, "--port", "0", *flags]
+        code = f"from nestling.server import limits\n{first}\nfrom nestling.cli import main\nmain()"
+        command = [sys.executable, "-c", code, "serve", model, "--port", "0", *flags]
         environment = os.environ | {"NESTLING_TOKEN": ""} | environment
         with (
             log.open("w") as errors,
@@ -74,6 +89,8 @@ def running(tmp_path_factory):
                 server = Server(process, log)
                 with server.client:
                     yield server
+                for connection in server.sockets:
+                    connection.close()
             finally:
                 process.kill()
 

@@ -76,6 +76,7 @@ def test_odd_text_comes_back_as_typed(server):
         ({"text": "hi", "alternatives": True}, "alternatives: "),
         ({"text": "hi", "now": "soon"}, "now: "),
         ({"text": "hi", "zone": "Mars/Olympus"}, "Mars/Olympus"),
+        ({"text": "hi", "zone": "b/" * 400 + "b"}, "zone"),
         ({"text": "hi", "zone": "Europe"}, "Europe"),
         ({"text": "hi", "zone": "a\x00" * 300}, "zone"),
     ],

@@ -1,6 +1,5 @@
 """A server's life: starting, being busy, changing its model, and stopping."""
 
-import http.client
 import json
 import shutil
 import socket
@@ -63,14 +62,31 @@ def test_a_busy_server_refuses_at_once_stays_healthy_and_finishes_before_it_stop
     assert server.process.wait() == 0
 
 
-def test_a_batch_is_dropped_when_its_client_leaves(start, model):
-    server = start(model, "--threads", "1", "--log-texts")
-    connection = http.client.HTTPConnection(server.url.removeprefix("http://"), timeout=120)
-    connection.request("POST", "/parse", json.dumps(HELD))
-    server.wait_for(lambda: server.metric("nestling_requests_in_progress") == 1)
-    connection.close()
+def test_short_texts_pass_long_ones_and_what_waits_is_dropped_when_its_client_leaves(start, model, tmp_path):
+    hold_long_texts = """
+import nestling.server.native, pathlib, time
+log_tree, gate = nestling.server.native.log_tree, pathlib.Path(GATE)
+def log_and_hold(tree):
+    log_tree(tree)
+    while len(tree.text) > 100 and not gate.exists():
+        time.sleep(0.01)
+nestling.server.native.log_tree = log_and_hold
+"""
+    gate, long = tmp_path / "gate", "hi " * 60
+    first = hold_long_texts.replace("GATE", repr(str(gate)))
+    server = start(model, "--threads", "1", "--log-texts", first=first)
+    batch = server.upload("/parse", json.dumps({"texts": [long + "first", long + "second"]}).encode())
+    assert json.loads(server.process.stdout.readline())["text"].endswith("first")
+    single = server.upload("/model/parse", json.dumps({"text": long}).encode())
+    server.wait_for(lambda: server.metric("nestling_requests_in_progress") == 2)
+    assert greeting(server) == "HELLO"
+    batch.close()
+    single.close()
+    server.wait_for(lambda: server.metric("nestling_requests_in_progress") == 0)
+    gate.touch()
+    assert server.post("/parse", json={"text": long + "last"}).status_code == 200
     server.process.terminate()
-    assert len(server.process.stdout.readlines()) < len(HELD["texts"])
+    assert [json.loads(line)["text"] for line in server.process.stdout] == ["good morning", long + "last"]
 
 
 def test_neither_text_nor_token_is_logged_unasked(start, model):
@@ -133,6 +149,22 @@ def test_a_moved_link_switches_the_model(start, model, bot_model, tmp_path):
     assert greeting(server) == "HELLO"
     (tmp_path / "next").replace(tmp_path / "current")
     server.wait_for(lambda: greeting(server) == "greet")
+
+
+def test_neither_a_link_to_nowhere_nor_a_closed_log_stops_the_server(start, bot_model, tmp_path):
+    roomless = Path(__file__).parents[1] / "released" / "format-1" / "rine"  # it reads only 28 pieces
+    folder = shutil.copytree(roomless, tmp_path / "served")
+    (folder / "notes").symlink_to("gone")
+    server = start(folder, "--log-texts")
+    server.process.stdout.close()
+    retrain(folder, bot_model, tmp_path)
+    server.wait_for(lambda: greeting(server) == "greet")
+    assert greeting(server) == "greet"
+    server.process.terminate()
+    assert server.process.wait() == 0
+    assert server.log.count("warning") == 2
+    assert "notes is a link that leads nowhere" in server.log
+    assert "no more texts are logged" in server.log
 
 
 def test_a_port_in_use_is_one_line(run, model):

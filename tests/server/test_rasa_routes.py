@@ -71,6 +71,8 @@ def test_a_retrieval_intent_names_the_reply(bot, text):
     [
         ("/restart", "restart", 1, []),
         (" /order@0.9\n", "order", 0.9, []),
+        ("/order@0.8 please", "order", 0.8, []),
+        ("/start@pizza_bot", "start", 1, []),
         ("/order@7", "order", 1, []),
         ("/order@0.1.2", "order", 1, []),
         ('/order{"size": "large"}', "order", 1, [("size", "large")]),
@@ -97,6 +99,26 @@ def test_other_odd_text_goes_to_the_model(server, text):
 def test_text_that_is_too_long_falls_back(server, text):
     answer = ask(server, text)
     assert answer["intent"]["name"] == answer["intent_ranking"][0]["name"] == "nlu_fallback"
+
+
+@pytest.mark.parametrize(("key", "items", "kept"), [(100, 1000, True), (1, 1001, False), (30_000, 4, False)])
+def test_a_button_cannot_ask_for_the_square_of_its_size(server, key, items, kept):
+    answer = ask(server, "/order" + json.dumps({"k" * key: [0] * items}))
+    assert (answer["intent"]["name"], len(answer["entities"])) == (
+        ("order", items) if kept else ("nlu_fallback", 0)
+    )
+
+
+def test_a_story_may_ask_for_a_retrieval_intents_reply_after_any_message(bot):
+    answer = ask(bot, "good morning")
+    assert answer["intent"]["name"] == "greet"
+    assert answer["response_selector"]["faq"]["response"]["utter_action"].startswith("utter_faq/")
+    assert ask(bot, "/restart")["response_selector"] == {"all_retrieval_intents": []}
+
+
+def test_another_services_form_is_refused_rather_than_ignored(server):
+    response = server.post("/model/parse?emulation_mode=wit", json={"text": "hi"})
+    assert (response.status_code, "emulation_mode" in response.json()["message"]) == (400, True)
 
 
 def test_a_blank_text_has_no_intent(server):

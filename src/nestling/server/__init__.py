@@ -5,7 +5,7 @@ from nestling.errors import NestlingError
 try:
     from nestling.server.process import serve
 except ModuleNotFoundError as error:
-    if error.name not in ("fastapi", "starlette", "pydantic", "uvicorn", "prometheus_client"):
+    if error.name not in ("fastapi", "starlette", "pydantic", "uvicorn", "h11", "prometheus_client"):
         raise
     raise NestlingError(
         'serving needs the serve extra: in Nestling\'s folder, run pip install ".[serve]"'

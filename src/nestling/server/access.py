@@ -17,8 +17,12 @@ class Access:
         self.check(request)
 
     def check(self, request: Request, in_body: object = None) -> None:
+        if not self.allows(request, in_body):
+            raise unauthorised()
+
+    def allows(self, request: Request, in_body: object = None) -> bool:
         if self._digest is None:
-            return
+            return True
         header = request.headers.get("authorization", "").encode("latin-1").decode("utf-8", "replace")
         scheme, _, in_header = header.partition(" ")
         offers = (
@@ -26,14 +30,14 @@ class Access:
             request.query_params.get("token"),
             in_body,
         )
-        if not any(
+        return any(
             isinstance(offer, str) and hmac.compare_digest(_digest(offer), self._digest) for offer in offers
-        ):
-            raise HTTPException(
-                401,
-                "the token is missing or wrong; send it as `Authorization: Bearer TOKEN`",
-                {"WWW-Authenticate": "Bearer"},
-            )
+        )
+
+
+def unauthorised() -> HTTPException:
+    message = "the token is missing or wrong; send it as `Authorization: Bearer TOKEN`"
+    return HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
 
 def _digest(token: str) -> bytes:

@@ -1,5 +1,6 @@
 """All the routes together, and the form that errors take."""
 
+import asyncio
 import json
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
@@ -9,6 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from nestling.server import native, page, rasa
+from nestling.server.limits import busy
 from nestling.server.log import log_failure
 from nestling.server.metrics import Counting
 from nestling.server.service import Service
@@ -69,7 +71,11 @@ class _Failing:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             await self._app(scope, receive, send)
+            return
+        except asyncio.CancelledError:
+            refusal = busy("the server has stopped")
         except Exception as error:
             log_failure(error)
-            response = await _refuse(Request(scope), HTTPException(500, "the server failed; see its log"))
-            await response(scope, receive, send)
+            refusal = HTTPException(500, "the server failed; see its log")
+        response = await _refuse(Request(scope), refusal)
+        await response(scope, receive, send)

@@ -1,32 +1,28 @@
-"""How much one request may ask for."""
+"""How much a client may ask for, and how long it may take."""
 
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
 
 from nestling.errors import TextTooLongError
 
-MAX_BODY_BYTES = 4 * 2**20
 MAX_TEXTS = 1000
 MAX_CHARACTERS = 100_000
 MAX_ALTERNATIVES = 100
+MAX_BUTTON_ENTITIES = 1000
 
+MAX_BODY_BYTES = 4 * 2**20
+MAX_HELD_BYTES = 16 * MAX_BODY_BYTES  # of all bodies together
+# Of a body that must be read to find the token. The longest text fits, at 12 bytes a character.
+MAX_STRANGER_BYTES = 1280 * 2**10
+MAX_STRANGERS_HELD_BYTES = 16 * 2**20
+SMALL_BODY_BYTES = 16 * 2**10  # always has room, so that large ones cannot keep a sentence out
+MAX_ANSWER_BYTES = 64 * 2**20
+MAX_UNREAD_BYTES = 4 * MAX_ANSWER_BYTES  # of all answers together
 
-async def read_body(request: Request) -> bytes:
-    """The body, refused as soon as its declared or real size is past the limit."""
-    body = bytearray()
-    _check_size(int(request.headers.get("content-length", 0)))
-    try:
-        async for chunk in request.stream():
-            body += chunk
-            _check_size(len(body))
-    except ClientDisconnect:
-        raise HTTPException(400, "the body was cut short") from None
-    return bytes(body)
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BODY_BYTES:
-        raise HTTPException(413, f"the body is larger than {MAX_BODY_BYTES:,} bytes; send less at a time")
+CONNECTIONS = 1024
+REQUEST_SECONDS = 30
+IDLE_SECONDS = 75  # past the minute for which proxies keep a connection, so that they close it first
+STOPPING_SECONDS = 60
+PARTING_SECONDS = 2  # for a client to finish sending or reading, once the server is stopping
 
 
 def check_length(text: str) -> None:
@@ -35,3 +31,7 @@ def check_length(text: str) -> None:
         raise TextTooLongError(
             f"the text is too long: this server reads up to {MAX_CHARACTERS:,} characters; split it"
         )
+
+
+def busy(cause: str) -> HTTPException:
+    return HTTPException(503, f"{cause}; try again shortly", {"Retry-After": "1"})

@@ -5,8 +5,10 @@ import logging
 import sys
 import threading
 import traceback
+from contextlib import suppress
 
 from nestling.drawing import plain
+from nestling.files import discard_output
 from nestling.tree import Tree
 
 warn = logging.getLogger("nestling").warning
@@ -14,14 +16,19 @@ _writing = threading.Lock()
 
 
 def say(message: str) -> None:
-    sys.stderr.write(plain(message) + "\n")
+    with suppress(OSError):  # a full log must not stop the answers
+        sys.stderr.write(plain(message) + "\n")
 
 
 def log_tree(tree: Tree) -> None:
     """One line of ASCII, which cannot steer a terminal and which reads back as training data."""
     line = json.dumps(tree.to_dict())
     with _writing:
-        print(line, flush=True)
+        try:
+            print(line, flush=True)
+        except OSError as error:
+            discard_output()
+            warn("no more texts are logged, since standard output cannot be written: %s", error.strerror)
 
 
 def log_failure(error: Exception) -> None:

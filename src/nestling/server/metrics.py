@@ -15,6 +15,7 @@ class Metrics:
         self.in_progress = Gauge(
             "nestling_requests_in_progress", "Waiting or being parsed", registry=registry
         )
+        self.connections = Gauge("nestling_connections", "Open connections", registry=registry)
         swaps = Counter("nestling_model_swaps", "New models met", ["result"], registry=registry)
         self.switched, self.refused = swaps.labels("switched"), swaps.labels("refused")
 

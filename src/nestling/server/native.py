@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
 from datetime import datetime
 from functools import partial
@@ -13,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from nestling.errors import OptionError, TextTooLongError
 from nestling.runtime.parser import Parser
-from nestling.server.limits import MAX_ALTERNATIVES, MAX_CHARACTERS, MAX_TEXTS, check_length, read_body
+from nestling.server.limits import MAX_ALTERNATIVES, MAX_CHARACTERS, MAX_TEXTS, check_length
 from nestling.server.log import log_tree
 from nestling.server.service import Service
 from nestling.server.spec import takes
@@ -83,7 +82,7 @@ class Problem(BaseModel):
 
 
 def routes(service: Service) -> APIRouter:
-    router, workers = APIRouter(), service.workers
+    router = APIRouter()
     answers: dict[int | str, dict[str, Any]] = {
         200: {"model": Tree | list[Tree | RefusedText], "description": "A tree, or one for each text"},
         **{status: {"model": Problem} for status in (401, 413, 422, 503)},
@@ -93,29 +92,24 @@ def routes(service: Service) -> APIRouter:
     async def parse(request: Request) -> Response:
         """The tree of `text`, or those of `texts` in order, with an error in place of a refused one."""
         service.access.check(request)
-        call = _read_call(await read_body(request))
-        work = partial(_parse, service.served.model.parser, call, service.log_texts)
-        try:
-            with workers.admitted():
+        async with service.bodies.held(request) as body:
+            call = _read_call(body)
+            work = partial(_parse, service.served.model.parser, call, service.log_texts)
+            try:
                 if "text" in call.model_fields_set:
-                    return Response(await workers.run(work, call.text), media_type="application/json")
-                results: list[str] = []
-                if not call.texts:
-                    work("")  # wrong options are refused all the same
-                # A few at a time, so that other requests take their turns between them.
-                for start in range(0, len(call.texts), workers.threads):
-                    if await request.is_disconnected():
-                        raise HTTPException(400, "the client has left")
-                    texts = call.texts[start : start + workers.threads]
-                    results += await asyncio.gather(*(workers.run(work, text) for text in texts))
-                return Response(f"[{','.join(results)}]", media_type="application/json")
-        except (OptionError, TextTooLongError) as refusal:
-            raise HTTPException(422, str(refusal)) from None
+                    [answer] = await service.workers.answer(request, work, [call.text])
+                else:
+                    if not call.texts:
+                        work("")  # wrong options are refused all the same
+                    answer = b"[%b]" % b",".join(await service.workers.answer(request, work, call.texts))
+            except (OptionError, TextTooLongError) as refusal:
+                raise HTTPException(422, str(refusal)) from None
+        return Response(answer, media_type="application/json")
 
     return router
 
 
-def _read_call(body: bytes) -> Call:
+def _read_call(body: bytearray) -> Call:
     try:
         return Call.model_validate_json(body)
     except ValidationError as invalid:
@@ -127,7 +121,7 @@ def _read_call(body: bytes) -> Call:
         raise HTTPException(422, f"{place}: {cause}") from None
 
 
-def _parse(parser: Parser, call: Call, log_texts: bool, text: str) -> str:
+def _parse(parser: Parser, call: Call, log_texts: bool, text: str) -> bytes:
     """As JSON already, since writing a large tree would hold up the event loop."""
     try:
         check_length(text)
@@ -137,7 +131,7 @@ def _parse(parser: Parser, call: Call, log_texts: bool, text: str) -> str:
     except TextTooLongError as refusal:
         if "text" in call.model_fields_set:
             raise
-        return json.dumps({"error": str(refusal)})
+        return json.dumps({"error": str(refusal)}).encode()
     if log_texts:
         log_tree(tree)
-    return json.dumps(tree.to_dict(), ensure_ascii=False)
+    return json.dumps(tree.to_dict(), ensure_ascii=False).encode()

@@ -5,24 +5,27 @@ import signal
 import socket
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from types import FrameType
+from typing import Any, cast
 
 import uvicorn
 
 from nestling.errors import NestlingError
 from nestling.runtime.pools import usable_cpus
+from nestling.server import limits
 from nestling.server.access import Access
 from nestling.server.app import make_app
+from nestling.server.connections import ACCEPTED_AT_ONCE, Connection, Connections
 from nestling.server.log import say, warn
 from nestling.server.metrics import Metrics
 from nestling.server.service import Service
 from nestling.server.swapping import ServedFolder
 from nestling.server.workers import Workers
 
-_IDLE_SECONDS = 75  # past the minute for which proxies keep a connection, so that they close it first
-_STOPPING_SECONDS = 60
+_BACKLOG = 2048  # connections that the system keeps until they are accepted
 
 
 def serve(
@@ -40,31 +43,38 @@ def serve(
     """Answer until SIGTERM or Ctrl-C. `on_ready` is given the URL of the page, on a thread of its own."""
     if token is not None and not token.strip():
         raise NestlingError("the token is empty; give a secret, or leave the token out")
-    threads, metrics = threads or usable_cpus(), Metrics()
+    metrics, connections = Metrics(), Connections(max(limits.CONNECTIONS, 4 * queue))
+    metrics.connections.set_function(connections.__len__)
     served = ServedFolder(model, metrics, turn_away)
-    with _listen(host, port) as listener, ThreadPoolExecutor(threads) as pool, served.watched():
+    workers = Workers(threads or usable_cpus(), queue)
+    with _listen(host, port) as listener, closing(workers), served.watched():
         address, port = listener.getsockname()[:2]
         if token is None and not ipaddress.ip_address(address).is_loopback:
             warn("anyone who can reach %s can use this server; set --token or NESTLING_TOKEN", address)
         url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
 
-        def announce() -> None:
+        def begin() -> None:
+            listener.listen(_BACKLOG)  # asyncio has just set it to the number that it accepts at once
+            connections.keep_sweeping()
             say(f"Serving {model} at {url}, with a page to try it on at {url}/play")
             if on_ready is not None:  # it may wait, as for a browser in the terminal
                 threading.Thread(target=on_ready, args=(f"{url}/play",), daemon=True).start()
 
         config = uvicorn.Config(
-            make_app(Service(served, Workers(pool, threads, queue), Access(token), metrics, log_texts)),
+            make_app(Service(served, workers, Access(token), metrics, log_texts)),
+            http=cast(Any, partial(Connection, connections)),
+            backlog=ACCEPTED_AT_ONCE,
             log_config=None,
+            log_level="error",  # or any client could fill the log, with a warning for each bad request
             access_log=False,  # a query string may hold the token
             lifespan="off",
             ws="none",
             proxy_headers=False,
             server_header=False,
-            timeout_keep_alive=_IDLE_SECONDS,
-            timeout_graceful_shutdown=_STOPPING_SECONDS,
+            timeout_keep_alive=limits.IDLE_SECONDS,
+            timeout_graceful_shutdown=limits.STOPPING_SECONDS,
         )
-        _Server(config, announce).run([listener])
+        _Server(config, begin).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -82,13 +92,13 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, announce: Callable[[], None]) -> None:
+    def __init__(self, config: uvicorn.Config, on_started: Callable[[], None]) -> None:
         super().__init__(config)
-        self._announce = announce
+        self._on_started = on_started
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self._announce()
+        self._on_started()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """Like uvicorn's own, which then dies of the signal: a stop that was asked for is a success."""

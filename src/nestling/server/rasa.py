@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field
 from nestling.errors import TextTooLongError
 from nestling.runtime.parser import Parser, ranked_parse
 from nestling.server import rasa_answers
-from nestling.server.limits import check_length, read_body
+from nestling.server.limits import check_length
 from nestling.server.log import log_tree
 from nestling.server.service import Service
-from nestling.server.spec import takes
+from nestling.server.spec import OPEN, takes
 from nestling.version import __version__
 
 TAG = "Rasa"
@@ -63,15 +63,19 @@ def routes(service: Service) -> APIRouter:
     @router.post("/model/parse", responses=answers, openapi_extra=takes(Message))
     async def rasa_parse(request: Request) -> Response:
         """Intent and flat entities, with the tree under `tree`. A text that is too long is `nlu_fallback`."""
-        message = _read_message(await read_body(request))
-        service.access.check(request, in_body=message.get("token"))
-        if not isinstance(text := message.get("text"), str):
-            raise HTTPException(400, 'the body must be a JSON object with a string under "text"')
-        work = partial(_parse, service.served.model.parser, service.log_texts)
-        with service.workers.admitted():
-            return Response(await service.workers.run(work, text), media_type="application/json")
+        bodies = service.bodies if service.access.allows(request) else service.strangers_bodies
+        async with bodies.held(request) as body:
+            text, token = _read_message(body)
+            service.access.check(request, in_body=token)
+            if request.query_params.get("emulation_mode"):
+                raise HTTPException(400, "this server answers only in Rasa's form; leave out emulation_mode")
+            if text is None:
+                raise HTTPException(400, 'the body must be a JSON object with a string under "text"')
+            work = partial(_parse, service.served.model.parser, service.log_texts)
+            [answer] = await service.workers.answer(request, work, [text])
+        return Response(answer, media_type="application/json")
 
-    @router.get("/version", dependencies=[Depends(service.access)])
+    @router.get("/version", openapi_extra=OPEN)
     async def rasa_version() -> Version:
         """Nestling's version."""
         return Version(version=__version__, minimum_compatible_version=__version__)
@@ -85,16 +89,18 @@ def routes(service: Service) -> APIRouter:
     return router
 
 
-def _read_message(body: bytes) -> dict[str, Any]:
+def _read_message(body: bytearray) -> tuple[str | None, str | None]:
+    """Its text and its token."""
     # Not pydantic, which refuses half an emoji: to a bot, any refusal is an empty intent.
     try:
         message = json.loads(body)
     except (ValueError, RecursionError):
-        return {}
-    return message if isinstance(message, dict) else {}
+        message = None
+    text, token = map(message.get, ("text", "token")) if isinstance(message, dict) else (None, None)
+    return text if isinstance(text, str) else None, token if isinstance(token, str) else None
 
 
-def _parse(parser: Parser, log_texts: bool, text: str) -> str:
+def _parse(parser: Parser, log_texts: bool, text: str) -> bytes:
     try:
         check_length(text)
         if (answer := rasa_answers.button(text)) is None:
@@ -104,4 +110,4 @@ def _parse(parser: Parser, log_texts: bool, text: str) -> str:
                 log_tree(tree)
     except TextTooLongError:
         answer = rasa_answers.fallback(text)
-    return json.dumps(answer)
+    return json.dumps(answer).encode()

@@ -8,6 +8,8 @@ from typing import Any, NotRequired
 from pydantic_core import from_json
 from typing_extensions import TypedDict  # pydantic refuses typing's before Python 3.12
 
+from nestling.errors import TextTooLongError
+from nestling.server.limits import MAX_BUTTON_ENTITIES, MAX_CHARACTERS
 from nestling.tree import Tree
 from nestling.words import word_spans
 
@@ -16,8 +18,9 @@ Ranking = Sequence[tuple[str, float]]
 _RANKED = 10
 _FALLBACK = ("nlu_fallback", 1.0)
 _EXTRACTOR = "Nestling"
+# As in Rasa, whatever else follows an `@` is dropped.
 _PAYLOAD = re.compile(
-    r"/(?P<intent>[^\s{@]++)\s*+(?:@(?P<confidence>[0-9.]++))?\s*+(?P<entities>\{.*)?", re.DOTALL
+    r"/(?P<intent>[^\s{@]++)\s*+(?=[@{]|\Z)(?:@(?P<confidence>[0-9.]++))?\s*+(?P<entities>\{.*)?", re.DOTALL
 )
 
 
@@ -44,7 +47,7 @@ class RasaAnswer(TypedDict):
     intent_ranking: list[Intent]
     entities: list[Entity]
     text_tokens: list[tuple[int, int]]
-    response_selector: NotRequired[dict[str, Any]]
+    response_selector: dict[str, Any]
     tree: NotRequired[dict[str, Any]]
 
 
@@ -63,18 +66,22 @@ def fallback(text: str) -> RasaAnswer:
 
 def button(text: str) -> RasaAnswer | None:
     """The answer to `/intent`, `/intent@0.9` or `/intent{"key": "value"}`; None for any other text."""
-    payload = _PAYLOAD.fullmatch(text.rstrip(), len(text) - len(text.lstrip()))
+    payload = _PAYLOAD.match(text.rstrip(), len(text) - len(text.lstrip()))
     if payload is None:
         return None
     try:
         confidence = min(float(payload["confidence"] or 1), 1.0)
     except ValueError:
         confidence = 1.0
-    entities = [
-        _entity(name, *payload.span("entities"), value, 1.0)
+    pairs = [
+        (name, value)
         for name, values in _payload_values(payload["entities"] or "").items()
         for value in (values if isinstance(values, list) else [values])
     ]
+    # Each item of a list repeats its key, so the answer could be the square of the request.
+    if len(pairs) > MAX_BUTTON_ENTITIES or sum(len(name) for name, _ in pairs) > MAX_CHARACTERS:
+        raise TextTooLongError("the button has too many entities")
+    entities = [_entity(name, *payload.span("entities"), value, 1.0) for name, value in pairs]
     return _answer(text, [(payload["intent"], confidence)], entities)
 
 
@@ -90,16 +97,14 @@ def _payload_values(source: str) -> dict[str, Any]:
 
 def _answer(text: str, ranking: Ranking, entities: list[Entity]) -> RasaAnswer:
     intents = [Intent(name=name, confidence=confidence) for name, confidence in _as_ranked(ranking)]
-    answer: RasaAnswer = {
+    return {
         "text": text,
         "intent": intents[0] if intents else {"name": None, "confidence": 0.0},
         "intent_ranking": intents,
         "entities": entities,
         "text_tokens": [],
+        "response_selector": _response_selector(ranking),
     }
-    if ranking and (family := _family(ranking[0][0])) != ranking[0][0]:
-        answer["response_selector"] = _response_selector(family, ranking)
-    return answer
 
 
 def _family(name: str) -> str:
@@ -118,15 +123,18 @@ def _as_ranked(ranking: Ranking) -> Ranking:
     return sorted(capped, key=lambda family: -family[1])[:_RANKED]
 
 
-def _response_selector(family: str, ranking: Ranking) -> dict[str, Any]:
-    keys = [
-        {"intent_response_key": name, "confidence": probability}
-        for name, probability in ranking
-        if name.startswith(f"{family}/")
-    ]
-    # The bot looks its reply up by `utter_action`, and fails without it.
-    response = {**keys[0], "utter_action": f"utter_{ranking[0][0]}"}
-    return {"all_retrieval_intents": [family], family: {"response": response, "ranking": keys[:_RANKED]}}
+def _response_selector(ranking: Ranking) -> dict[str, Any]:
+    """The best reply of every retrieval intent, since a story may run `utter_faq` after any message."""
+    families: dict[str, list[dict[str, Any]]] = {}
+    for name, probability in ranking:
+        if (family := _family(name)) != name:
+            families.setdefault(family, []).append({"intent_response_key": name, "confidence": probability})
+    selector: dict[str, Any] = {"all_retrieval_intents": list(families)}
+    for family, keys in families.items():
+        # The bot looks its reply up by `utter_action`, and fails without it.
+        response = {**keys[0], "utter_action": f"utter_{keys[0]['intent_response_key']}"}
+        selector[family] = {"response": response, "ranking": keys[:_RANKED]}
+    return selector
 
 
 def _entities(tree: Tree) -> list[Entity]:

@@ -1,8 +1,9 @@
 """What the routes share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from nestling.server.access import Access
+from nestling.server.bodies import Bodies
 from nestling.server.metrics import Metrics
 from nestling.server.swapping import ServedFolder
 from nestling.server.workers import Workers
@@ -15,3 +16,5 @@ class Service:
     access: Access
     metrics: Metrics
     log_texts: bool
+    bodies: Bodies = field(default_factory=Bodies.of_clients)
+    strangers_bodies: Bodies = field(default_factory=Bodies.of_strangers)

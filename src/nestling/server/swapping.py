@@ -4,7 +4,7 @@ import gc
 import hashlib
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +15,10 @@ from nestling.runtime.parser import Parser, load
 from nestling.server.log import say, warn
 from nestling.server.metrics import Metrics
 
+Listing = dict[str, tuple[int, int, int] | None]  # None for a link that leads nowhere
+
 _POLL_SECONDS = 0.25
-_TRIAL = "Try this sentence at 9, before any user's."
+_TRIAL = "hello"  # one word, which every model has room for
 
 
 class Model(NamedTuple):
@@ -32,7 +34,8 @@ class ServedFolder:
         self._folder = folder
         self._metrics = metrics
         self._turn_away = turn_away
-        self._seen = _listing(folder)
+        self._seen: Listing = {}
+        self._look()
         self._complaint = ""
         return_large_blocks()
         self.model = self._open(self._id_on_disk())
@@ -50,14 +53,20 @@ class ServedFolder:
 
     def _watch(self, stopped: threading.Event) -> None:
         # Polling works alike on network mounts and through a symbolic link that is moved.
-        tidy = True
+        changed = False
         while not stopped.wait(_POLL_SECONDS):
-            if not tidy:  # a turn after the switch, when the old model's requests have mostly ended
+            if changed:  # a turn after the switch, when the old model's requests have mostly ended
                 _release_memory()
-            listing = _listing(self._folder)
-            if not (tidy := listing == self._seen):
-                self._seen = listing
+            if changed := self._look():
                 self._consider()
+
+    def _look(self) -> bool:
+        """Whether any file has changed."""
+        before, self._seen = self._seen, _listing(self._folder)
+        for name, facts in self._seen.items():
+            if facts is None and before.get(name, ()) is not None:
+                warn("%s is a link that leads nowhere", self._folder / name)
+        return self._seen != before
 
     def _consider(self) -> None:
         try:
@@ -82,13 +91,18 @@ class ServedFolder:
         return Model(model_id, parser)
 
 
-def _listing(folder: Path) -> dict[str, tuple[int, int, int]]:
+def _listing(folder: Path) -> Listing:
     """Of every file: a plain copy may write the manifest first, and deserves another try when it ends."""
-    try:
-        facts = {path.name: path.stat() for path in folder.iterdir()}
-    except OSError:
-        return {}
-    return {name: (stat.st_ino, stat.st_size, stat.st_mtime_ns) for name, stat in facts.items()}
+    listing: Listing = {}
+    with suppress(OSError):
+        for path in folder.iterdir():
+            try:
+                stat = path.stat()
+                listing[path.name] = stat.st_ino, stat.st_size, stat.st_mtime_ns
+            except OSError:
+                if path.is_symlink():
+                    listing[path.name] = None
+    return listing
 
 
 def _release_memory() -> None:

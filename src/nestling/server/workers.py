@@ -1,35 +1,80 @@
 """The threads that parse, so that the event loop stays free, and the bounded queue before them."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import TypeVar
+from itertools import islice
+from typing import Any
 
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import Message
 
-Result = TypeVar("Result")
+from nestling.server import limits
+from nestling.words import word_spans
+
+_SHORT_WORDS = 50
+_SHORT_CHARACTERS = 1000
 
 
 class Workers:
     """Only the event loop calls this, so its count needs no lock."""
 
-    def __init__(self, pool: ThreadPoolExecutor, threads: int, queue: int) -> None:
-        self.threads = threads
+    def __init__(self, threads: int, queue: int) -> None:
         self.in_progress = 0
-        self._pool = pool
+        self._threads = threads
         self._queue = queue
+        # A long text can cost as much as hundreds of short ones, which therefore never wait behind it.
+        self._for_short, self._for_long = ThreadPoolExecutor(threads), ThreadPoolExecutor(threads)
 
-    @contextmanager
-    def admitted(self) -> Iterator[None]:
-        """Hold a place in the queue, or refuse at once."""
+    def close(self) -> None:
+        for pool in (self._for_short, self._for_long):
+            pool.shutdown(cancel_futures=True)
+
+    async def answer(
+        self, request: Request, work: Callable[[str], bytes], texts: Sequence[str]
+    ) -> list[bytes]:
+        """The answer to each text of a request whose body has been read. A full queue refuses it at once."""
         if self.in_progress >= self._queue:
-            raise HTTPException(503, "the server's queue is full; try again shortly", {"Retry-After": "1"})
+            raise limits.busy("the server's queue is full")
         self.in_progress += 1
+        leaving = asyncio.ensure_future(request.receive())  # after the body, the only news is of that
+        answers: list[bytes] = []
+        size = 0
         try:
-            yield
+            # A few at a time, so that other requests take their turns between them.
+            for start in range(0, len(texts), self._threads):
+                few = await self._unless(leaving, work, texts[start : start + self._threads])
+                if (size := size + sum(map(len, few))) > limits.MAX_ANSWER_BYTES:
+                    raise HTTPException(
+                        422,
+                        f"the answer would be larger than {limits.MAX_ANSWER_BYTES:,} bytes; "
+                        "send fewer texts, or ask for fewer alternatives",
+                    )
+                answers += few
+            return answers.copy()
         finally:
             self.in_progress -= 1
+            leaving.cancel()
+            answers.clear()  # a refusal's traceback keeps them until the next sweep for garbage
 
-    def run(self, work: Callable[[str], Result], text: str) -> asyncio.Future[Result]:
-        return asyncio.get_running_loop().run_in_executor(self._pool, work, text)
+    async def _unless(
+        self, leaving: asyncio.Future[Message], work: Callable[[str], bytes], texts: Sequence[str]
+    ) -> list[bytes]:
+        run = asyncio.get_running_loop().run_in_executor
+        running = [run(self._for_short if _is_short(text) else self._for_long, work, text) for text in texts]
+        try:
+            for each in running:
+                if not each.done():
+                    either: list[asyncio.Future[Any]] = [each, leaving]
+                    await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+                if leaving.done():
+                    raise ClientDisconnect
+            return [each.result() for each in running]
+        finally:
+            for each in running:
+                each.cancel()  # which also keeps asyncio from logging a failure that nobody has read
+
+
+def _is_short(text: str) -> bool:
+    return len(text) <= _SHORT_CHARACTERS and not any(islice(word_spans(text), _SHORT_WORDS, None))

@@ -56,8 +56,10 @@ class Values:
             return datetime.min  # nothing will read it, and the clock is slow
         try:
             place = ZoneInfo(zone) if zone is not None else (now and now.tzinfo) or self._local_zone
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise OptionError(f"there is no time zone {zone!r}; give a name such as 'Europe/Oslo'") from None
+        except (ZoneInfoNotFoundError, ValueError, OSError, RecursionError):  # a name of many parts
+            raise OptionError(
+                f"there is no time zone {str(zone)[:200]!r}; give a name such as 'Europe/Oslo'"
+            ) from None
         now = now or datetime.now(place)
         try:
             return now.replace(tzinfo=place) if place and not now.tzinfo else now.astimezone(place)
