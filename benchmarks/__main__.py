@@ -8,6 +8,7 @@ from benchmarks.plot import redraw_plot
 from benchmarks.record import ROOT, write_result
 from benchmarks.rows import ROWS
 from benchmarks.tables import rewrite_page
+from nestling.training.environment import tuned_environment
 
 OTHER_ROWS = {
     **dict.fromkeys(("latency", "bulk", "tiny", "rine-against-seq2seq"), "speed"),
@@ -18,10 +19,11 @@ OTHER_ROWS = {
     **dict.fromkeys(("serving", "stalled"), "serving"),
     "long-text": "users_files",
     "luis-pizza": "users_files",
-    **dict.fromkeys(("ideas-weather", "ideas-reminder", "ideas-snips"), "ideas"),
+    **dict.fromkeys(("ablations-weather", "ablations-reminder", "ablations-snips"), "ablations"),
 }  # by module
 
 
+@tuned_environment()
 def main() -> None:
     options = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     options.add_argument("rows", nargs="*", metavar="ROW", help=", ".join([*ROWS, *OTHER_ROWS]))

@@ -1,7 +1,7 @@
 """Train a row, and score its exported model on raw test text."""
 
 import shutil
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,12 @@ from benchmarks.robustness import scope_figures, spoken_exact_match
 from benchmarks.rows import ROWS
 from benchmarks.validity import unconstrained_validity
 from nestling.dataset import without_labels
-from nestling.decoding.lexicon import Lexicon
 from nestling.runtime.folder import MANIFEST, read_manifest
 from nestling.scoring import Scores, score
-from nestling.training.earlier import Earlier
-from nestling.training.inference import parse_all
-from nestling.training.job import build
+from nestling.settings import to_stored
+from nestling.training.networks.building import build
+from nestling.training.networks.inference import parse_all
+from nestling.training.networks.warm_start import WarmStart
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Bench:
             "seed": self.seed,
             "commit": (self.folder(name) / "commit").read_text(),
             "plan": record["plan"],
-            "settings": asdict(manifest.settings),
+            "settings": to_stored(manifest.settings),
         }
 
 
@@ -111,8 +111,8 @@ def _figures(scores: Scores) -> Result:
 
 
 def _scores_in_torch(model: Path, test: nestling.Dataset) -> Scores:
-    earlier = Earlier.open(model)
-    manifest = earlier.manifest
-    network, pipeline = build(manifest.settings, manifest.schema, [], Lexicon(), earlier)
+    warm_start = WarmStart.open(model)
+    manifest = warm_start.manifest
+    network, pipeline = build(manifest.settings, manifest.schema, (), warm_start)
     kept = without_labels(test, manifest.settings.leave_out)
     return score(kept, parse_all(network, pipeline, [example.tree.text for example in kept]))

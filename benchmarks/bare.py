@@ -7,15 +7,15 @@ from tempfile import TemporaryDirectory
 
 import torch
 
-from nestling.decoding.steps import Array
+from nestling.decoding.steps import SUBWORD_IDS, Array
 from nestling.runtime.session import open_session
 from nestling.settings import Settings
-from nestling.training.export import quietly
+from nestling.training.export.onnx_graphs import quietly
 from nestling.training.networks.pretrained import PretrainedEncoder
 
 
 def bare_passes(settings: Settings, batched: bool) -> dict[str, Callable[[Array], object]]:
-    """For each of eight exports, a function of token ids [texts, pieces]."""
+    """For each of eight exports, a function of token ids [texts, subwords]."""
     encoder = PretrainedEncoder.fetch(settings).eval()
     with TemporaryDirectory() as folder, quietly():
         exports = [
@@ -26,8 +26,8 @@ def bare_passes(settings: Settings, batched: bool) -> dict[str, Callable[[Array]
     return {name: partial(_run, session.run) for name, session in sessions.items()}
 
 
-def _run(run: Callable[..., object], pieces: Array) -> object:
-    return run(None, {"pieces": pieces})
+def _run(run: Callable[..., object], subwords: Array) -> object:
+    return run(None, {SUBWORD_IDS: subwords})
 
 
 class _Stock(torch.nn.Module):
@@ -37,8 +37,8 @@ class _Stock(torch.nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, pieces: torch.Tensor) -> torch.Tensor:
-        states: torch.Tensor = self.model(pieces)[0]
+    def forward(self, subwords: torch.Tensor) -> torch.Tensor:
+        states: torch.Tensor = self.model(subwords)[0]
         return states
 
 
@@ -49,8 +49,8 @@ def _exports(encoder: torch.nn.Module, folder: Path, batched: bool) -> list[Path
     folder.mkdir()
     plain, fused = folder / "plain.onnx", folder / "fused.onnx"
     example = (torch.ones(1 + batched, 9, dtype=torch.int64),)
-    axes = {"pieces": {0: "texts", 1: "length"} if batched else {1: "length"}}
-    torch.onnx.export(encoder, example, plain, input_names=["pieces"], dynamic_axes=axes, dynamo=False)
+    axes = {SUBWORD_IDS: {0: "texts", 1: "length"} if batched else {1: "length"}}
+    torch.onnx.export(encoder, example, plain, input_names=[SUBWORD_IDS], dynamic_axes=axes, dynamo=False)
     optimize_model(str(plain), opt_level=0).save_model_to_file(str(fused))
     exports = []
     for graph in (plain, fused):

@@ -10,7 +10,7 @@ import numpy as np
 import nestling
 from benchmarks.record import Result
 from nestling.decoding.steps import run
-from nestling.runtime.parser import open_model
+from nestling.runtime.model import open_model
 from nestling.runtime.pools import in_threads
 from nestling.tree import Span, Tree, assemble
 
@@ -40,11 +40,12 @@ def spoken_exact_match(parser: nestling.Parser, test: nestling.Dataset) -> float
 
 def scope_figures(model: Path, test: nestling.Dataset, domain: str, data: Path) -> Result:
     """The domain's test text against dev text from each of TOPv2's other domains."""
-    pipeline, graphs, trust = open_model(model)
+    opened = open_model(model)
+    pipeline, graphs = opened.pipeline, opened.graphs
 
     def distances(texts: list[str]) -> np.ndarray:
-        gists = in_threads(lambda text: run(pipeline.parse(text), graphs).gist, texts, None)
-        return np.array([trust.scope.distance(gist) for gist in gists])
+        embeddings = in_threads(lambda text: run(pipeline.parse(text), graphs).embedding, texts, None)
+        return np.array([opened.scope.distance(embedding) for embedding in embeddings])
 
     own, strays = distances([tree.text for tree in test]), {}
     for other in DOMAINS:
@@ -55,13 +56,13 @@ def scope_figures(model: Path, test: nestling.Dataset, domain: str, data: Path) 
     return {
         "scope_auroc": auroc(own, every_stray),
         "strays_caught": float(
-            np.mean(every_stray > trust.scope.threshold(pipeline.settings.scope.turn_away))
+            np.mean(every_stray > opened.scope.threshold(pipeline.settings.scope.turn_away))
         ),
         "scope_auroc_by_domain": {other: round(auroc(own, found), 4) for other, found in strays.items()},
     }
 
 
 def auroc(usual: np.ndarray, stray: np.ndarray) -> float:
-    """The chance that a stray text is further out than a usual one; a tie counts half."""
+    """The probability that a stray text is further out than a usual one; a tie counts half."""
     below = (np.searchsorted(np.sort(usual), stray, side) for side in ("left", "right"))
     return float(np.mean(sum(below)) / 2 / len(usual))

@@ -58,7 +58,13 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SUPPORTED = {"leave_out": ["UNSUPPORTED*"]}
 # A third of the paper's epochs, made up for by a higher rate that falls to zero.
 SHORT_LSTM = SUPPORTED | {
-    "training": {"epochs": 10, "rate": 2e-3, "head_rate": 2e-3, "schedule": "linear", "warmup": 200}
+    "training": {
+        "epochs": 10,
+        "learning_rate": 2e-3,
+        "head_learning_rate": 2e-3,
+        "schedule": "linear",
+        "warmup": 200,
+    }
 }
 
 
@@ -159,14 +165,14 @@ ROWS = {
 }
 
 RECIPE = "The whole recipe"
-IDEAS: dict[str, dict[str, Any]] = {  # and the settings that turn each off
+ABLATIONS: dict[str, dict[str, Any]] = {  # and the settings that turn each off
     RECIPE: {},
     "The held-out examples learnt in the end": {"training": {"learn_held_out": False}},
-    "Slots swapped between examples": {"training": {"swap": 0}},
-    "Words hidden, capitals and punctuation dropped": {"training": {"hide": 0, "spoken": 0}},
+    "Slots swapped between examples": {"augmentation": {"slot_replacement": 0}},
+    "Words hidden, capitals and punctuation dropped": {"augmentation": {"word_masking": 0, "spoken_form": 0}},
     "A span reads its neighbours": {"span": {"neighbours": False}},
-    "The loss over whole trees": {"span": {"tree_loss": False}},
-    "The loss on each word": {"span": {"word_loss": False}},
+    "The loss over whole trees": {"span": {"crf_loss": False}},
+    "The loss on each word": {"span": {"tagging_loss": False}},
     "A penalty on rare intents": {"span": {"rare_penalty": 0}},
-    "Smaller steps for lower layers": {"training": {"lowest_rate_share": 1, "rate": 2e-4}},
+    "Smaller steps for lower layers": {"training": {"layerwise_decay": 1, "learning_rate": 2e-4}},
 }

@@ -14,23 +14,25 @@ from benchmarks.record import Result
 from benchmarks.rows import REMINDER, SUPPORTED, TOP
 from benchmarks.timing import mean_milliseconds
 from nestling.dataset import Example, without_labels
-from nestling.decoding.lexicon import Lexicon
-from nestling.decoding.steps import Array
+from nestling.decoding.steps import SUBWORD_IDS, Array
 from nestling.runtime.folder import WEIGHTS, read_manifest
-from nestling.runtime.parser import pipeline_of
+from nestling.runtime.parser import model_of
 from nestling.runtime.pools import in_threads
 from nestling.schema import Schema
 from nestling.settings import preset_settings
-from nestling.training.batches import padded
-from nestling.training.course import samples_of
-from nestling.training.job import build
+from nestling.training.data.samples import samples_of
+from nestling.training.networks.building import build
+from nestling.training.networks.padding import padded
 
 _BULK, _BATCH = 1000, 32  # texts
 
 
 def _token_ids(parser: nestling.Parser, texts: Sequence[str]) -> dict[str, Array]:
-    pipeline = pipeline_of(parser)
-    return {text: pipeline.pieces.frame.around(pipeline.cut(text)[1])["pieces"][None] for text in texts}
+    pipeline = model_of(parser).pipeline
+    return {
+        text: pipeline.tokenizer.special_tokens.around(pipeline.cut(text)[1])[SUBWORD_IDS][None]
+        for text in texts
+    }
 
 
 def _against_bare(taken: dict[str, float]) -> Result:
@@ -50,20 +52,26 @@ def _against_bare(taken: dict[str, float]) -> Result:
 def latency(bench: Bench) -> Result:
     """The default model, from text to tree, against one pass of each 8-bit export of its bare encoder."""
     parser, texts = nestling.load(bench.model("top-span")), bench.texts(TOP.test)[::4]
-    pieces, passes = _token_ids(parser, texts), bare_passes(pipeline_of(parser).settings, batched=False)
-    bare = {name: lambda text, run=run: run(pieces[text]) for name, run in passes.items()}
+    subwords, passes = (
+        _token_ids(parser, texts),
+        bare_passes(model_of(parser).pipeline.settings, batched=False),
+    )
+    bare = {name: lambda text, run=run: run(subwords[text]) for name, run in passes.items()}
     return _against_bare(mean_milliseconds({"nestling": parser.parse, **bare}, texts))
 
 
 def bulk(bench: Bench) -> Result:
     """`parse_many` against the bare encoder on batches with no padding, both on all cores."""
     parser, texts = nestling.load(bench.model("top-span")), bench.texts(TOP.test)
-    pieces, passes = _token_ids(parser, texts), bare_passes(pipeline_of(parser).settings, batched=True)
+    subwords, passes = (
+        _token_ids(parser, texts),
+        bare_passes(model_of(parser).pipeline.settings, batched=True),
+    )
 
     def in_batches(run: Callable[[Array], object], block: Sequence[str]) -> object:
         by_length = defaultdict(list)
         for text in block:
-            by_length[pieces[text].size].append(pieces[text])
+            by_length[subwords[text].size].append(subwords[text])
         batches = (own[at : at + _BATCH] for own in by_length.values() for at in range(0, len(own), _BATCH))
         return list(in_threads(run, map(np.concatenate, batches), None))
 
@@ -81,7 +89,7 @@ def tiny(bench: Bench) -> Result:
     taken = mean_milliseconds({"tiny": small.parse, "default": default.parse}, [tree.text for tree in test])
 
     examples = without_labels(test, SUPPORTED["leave_out"])
-    rine = _gold_steps(pipeline_of(default).schema)
+    rine = _gold_steps(model_of(default).schema)
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     rivals = {"tiny": lambda example: small.parse(example.tree.text), "rine": rine}
@@ -101,14 +109,14 @@ def tiny(bench: Bench) -> Result:
 
 def _gold_steps(schema: Schema) -> Callable[[Example], object]:
     """A pass for each node and one to end. The time does not depend on the weights, so none are trained."""
-    network, pipeline = build(preset_settings("rine-base"), schema, [], Lexicon())
+    network, pipeline = build(preset_settings("rine-base"), schema)
     network.eval()
 
     @torch.inference_mode()
     def steps(example: Example) -> None:
-        for lesson in network.lessons(*samples_of([example], pipeline)[0]):
-            batch = padded([lesson], torch.device("cpu"))
-            network.scores(batch["pieces"], batch["markers"])
+        for instance in network.featurise(*samples_of([example], pipeline)[0]):
+            batch = padded([instance], torch.device("cpu"))
+            network.scores(batch[SUBWORD_IDS], batch["markers"])
 
     return steps
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from statistics import fmean
 
 from benchmarks.record import RESULTS, ROOT, Result, read_result, read_seeds
-from benchmarks.rows import IDEAS, RECIPE, ROWS
+from benchmarks.rows import ABLATIONS, RECIPE, ROWS
 from nestling.files import replacing
 
 PAGE = ROOT / "docs" / "benchmarks.md"
@@ -125,7 +125,7 @@ _OTHER_FIGURES = (
     ),
     (
         "training-step",
-        "An update of the default model, against a bare forward and backward pass on as many pieces",
+        "An update of the default model, against a bare forward and backward pass on as many subwords",
         "{ratio:.2f}× ({update_ms:.0f} ms against {bare_ms:.0f} ms)",
     ),
     (
@@ -190,16 +190,16 @@ def _other_table() -> str:
     return _table(["Row", "What", "Figure"], rows)
 
 
-def _ideas_table() -> str:
+def _ablations_table() -> str:
     names = ("Weather", "Reminder", "SNIPS")
-    columns = {name: results for name in names if (results := read_seeds(f"ideas-{name.lower()}"))}
+    columns = {name: results for name in names if (results := read_seeds(f"ablations-{name.lower()}"))}
 
     def cell(idea: str, results: list[Result]) -> str:
         if idea == RECIPE:
             return _mean(RECIPE, form=".1f")(results)
         return f"{100 * fmean(result[RECIPE] - result[idea] for result in results):+.1f}"
 
-    rows = [[idea, *(cell(idea, results) for results in columns.values())] for idea in IDEAS]
+    rows = [[idea, *(cell(idea, results) for results in columns.values())] for idea in ABLATIONS]
     return _table(["Idea", *columns], [*rows, ["Seeds", *(str(len(own)) for own in columns.values())]])
 
 
@@ -243,7 +243,7 @@ def filled(page: str) -> str:
         special = {
             "other": _other_table,
             "costly": _costly_table,
-            "ideas": _ideas_table,
+            "ablations": _ablations_table,
             "peers": _peers_table,
             "growth": _growth_table,
             "hardware": _hardware,

@@ -15,11 +15,12 @@ from benchmarks.accuracy import Bench
 from benchmarks.record import Result
 from benchmarks.rows import ROWS
 from nestling.dataset import without_labels
-from nestling.decoding.lexicon import Lexicon
+from nestling.decoding.gazetteer import Gazetteer
 from nestling.scoring import Scores
 from nestling.settings import choose_settings
-from nestling.training.job import Job, train_model
+from nestling.training.job import Job
 from nestling.training.progress import Reporter
+from nestling.training.run import train_model
 
 _UNTIMED, _TIMED = 2, 4  # updates; the first ones set the optimiser up, and write a checkpoint
 
@@ -51,7 +52,7 @@ def trial(bench: Bench, name: str) -> Result:
     )
     clock = _Clock(quiet=True)
     with TemporaryDirectory() as folder, suppress(_Enough):
-        train_model(Job(examples, dev, Lexicon(), settings, Path(folder, "model")), clock)
+        train_model(Job(examples, dev, Gazetteer(), settings, Path(folder, "model")), clock)
     seconds = fmean(later - earlier for earlier, later in pairwise(clock.times[_UNTIMED - 1 :]))
     return {
         "planned_updates": clock.planned,

@@ -4,14 +4,15 @@ from pathlib import Path
 
 from nestling.decoding.pointer import PointerDecoder
 from nestling.decoding.steps import Array, Words, run
-from nestling.runtime.parser import open_model
+from nestling.runtime.model import open_model
 from nestling.runtime.pools import in_threads
 from nestling.schema import Schema
 from nestling.tree import Label
 
 
 def unconstrained_validity(model: Path, texts: list[str]) -> dict[str, float]:
-    pipeline, graphs, _ = open_model(model)
+    opened = open_model(model)
+    pipeline, graphs = opened.pipeline, opened.graphs
     decoder = pipeline.decoder
     assert isinstance(decoder, PointerDecoder)
 

@@ -21,7 +21,7 @@ with atheris.instrument_imports(include=["nestling"]):
     from nestling.scoring import check
     from nestling.settings import Settings, override_from_file
     from nestling.training.networks.word_vectors import read_word_vectors
-    from nestling.values.declared import learn_lexicon
+    from nestling.values.declared import learn_gazetteer
 
 HERE = Path(__file__).parent
 SAMPLES = HERE / "formats" / "samples"
@@ -34,7 +34,7 @@ atexit.register(shutil.rmtree, FOLDER)
 def read_and_use(path, format=None):
     dataset = formats.scan(path, format=format)
     formats.summarise([*dataset.findings, *check(dataset)])
-    learn_lexicon(dataset, dataset.examples, str.encode)
+    learn_gazetteer(dataset, dataset.examples, str.encode)
     for target in Target:
         formats.write(dataset, target)[0].encode()
 

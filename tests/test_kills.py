@@ -14,7 +14,7 @@ import tiny
 import nestling
 from nestling.cli import main
 from nestling.runtime.folder import read_manifest
-from nestling.training.checkpoint import Checkpoint
+from nestling.training.loop.checkpoint import Checkpoint
 
 KILLS = int(os.environ.get("KILLS", 4))
 
@@ -30,7 +30,7 @@ def killed(arguments, seconds=None, once=lambda: True):
     """Kills the command so long after `once` is true. Returns how long it then ran, and if it was killed."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
-        ["nestling.training.job", "transformers.models.bert.modeling_bert", "torch.onnx"]
+        ["nestling.training.run", "transformers.models.bert.modeling_bert", "torch.onnx"]
     )
     started = context.Event()
     process = context.Process(target=run_in_child, args=(arguments, started))
@@ -48,8 +48,8 @@ def killed(arguments, seconds=None, once=lambda: True):
 
 def moments(seconds):
     """One at random in each equal stretch."""
-    chance = random.Random(0)
-    return [(number + chance.random()) / KILLS * seconds for number in range(KILLS)]
+    rng = random.Random(0)
+    return [(number + rng.random()) / KILLS * seconds for number in range(KILLS)]
 
 
 @pytest.mark.parametrize("stage", ["training", "export", "writing"])
@@ -79,19 +79,19 @@ def test_train_leaves_one_whole_model_and_resumes(stage, model, encoder, tmp_pat
     assert any(stopped)
 
 
-def test_convert_leaves_one_whole_file(tmp_path):
-    data, output = tmp_path / "data.txt", tmp_path / "out" / "data.jsonl"
-    data.write_text("\n".join(tiny.ASSISTANT * 100))
-    output.parent.mkdir()
+def die_before_the_rename(arguments):
+    os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+    sys.argv = ["nestling", *map(str, arguments)]
+    main()
+
+
+def test_convert_killed_while_it_writes_leaves_the_earlier_file(tmp_path):
+    data, output = tmp_path / "data.txt", tmp_path / "data.jsonl"
+    data.write_text("\n".join(tiny.ASSISTANT))
+    output.write_bytes(b"earlier")
     command = ["convert", data, "--to", "json", "-o", output]
-    killed(command)
-    new = output.read_bytes()
-    for moment in moments(0.002):
-        output.write_bytes(b"earlier")
-        before = sorted(output.parent.iterdir())
-
-        def is_writing(before=before):
-            return sorted(output.parent.iterdir()) != before or output.read_bytes() != b"earlier"
-
-        killed(command, moment, is_writing)
-        assert output.read_bytes() in (b"earlier", new)
+    process = multiprocessing.get_context("forkserver").Process(target=die_before_the_rename, args=[command])
+    process.start()
+    process.join()
+    assert (process.exitcode, output.read_bytes()) == (-signal.SIGKILL, b"earlier")
+    assert not killed(command)[1] and len(output.read_text().splitlines()) == len(tiny.ASSISTANT)

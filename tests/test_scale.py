@@ -89,7 +89,9 @@ def test_two_processes_train_the_network_that_one_does(encoder, model, run, tmp_
     # With no dropout the sums are the same. Batches of 3 are shared unevenly.
     settings = {**tiny.SMALL["training"], "updates": 30, "batch_size": 3, "epsilon": 1e-3}
     lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items()]
-    (tmp_path / "small.toml").write_text("\n".join(["[training]", *lines, "[teaching]", "variations = 25"]))
+    (tmp_path / "small.toml").write_text(
+        "\n".join(["[training]", *lines, "[distillation]", "augmented_texts = 25"])
+    )
     given = ["train", tmp_path / "data.txt", "--encoder", encoder(), "--config", tmp_path / "small.toml"]
     given += ["--teacher", model]
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--standalone"]

@@ -1,4 +1,6 @@
+import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -6,6 +8,7 @@ from nestling import SettingsError
 from nestling.settings import (
     Settings,
     choose_settings,
+    from_stored,
     override,
     override_from_file,
     preset_names,
@@ -33,8 +36,8 @@ def test_a_file_overrides_only_what_it_names(tmp_path):
         b"\xef\xbb\xbfseed = 3\r\n[span]\r\nedges = true\r\n[training]\r\nrate = 1\r\n"
     )
     settings = override_from_file(preset_settings("span-lstm"), tmp_path / "my.toml")
-    assert (settings.seed, settings.span.edges, settings.training.rate) == (3, True, 1.0)
-    assert (settings.encoder, settings.span.hidden, settings.training.clip) == ("lstm", 200, 10)
+    assert (settings.seed, settings.span.edges, settings.training.learning_rate) == (3, True, 1.0)
+    assert (settings.encoder, settings.span.hidden, settings.training.max_grad_norm) == ("lstm", 200, 10)
 
 
 @pytest.mark.parametrize(
@@ -43,14 +46,15 @@ def test_a_file_overrides_only_what_it_names(tmp_path):
         ("[training]\nepoch = 3", "no setting 'training.epoch'; did you mean 'training.epochs'?"),
         ("edges = true", "did you mean 'span.edges'?"),
         ("[lstm]\nHiden = 3", "did you mean 'lstm.hidden'?"),
-        ("[trainig]\nepochs = 3", "did you mean 'training'?"),
+        ("[trainig]\nepochs = 3", "did you mean 'training.epochs'?"),
         ("training = 3", "'training' is a section"),
-        ("[training]\nepochs = 0", "training.epochs must be at least 1, not 0"),
-        ("[training]\nepochs = true", "training.epochs must be a whole number"),
-        ("[training]\nrate = nan", "training.rate must be at least 0"),
-        ("[rine]\norder = 'up'", "must be one of top-down, bottom-up"),
-        ("[rine]\nheads = [1]", "must be a list of 2"),
-        ("leave_out = 'X'", "must be a list"),
+        ("[training]\nepochs = 0", "training.epochs should be greater than or equal to 1, not 0"),
+        ("[training]\nepochs = true", "training.epochs should be a valid integer"),
+        ("[training]\nrate = nan", "training.learning_rate should be greater than or equal to 0"),
+        ("[rine]\norder = 'up'", "should be 'top-down' or 'bottom-up'"),
+        ("[rine]\nheads = [1]", "rine.heads needs more items"),
+        ("leave_out = 'X'", "leave_out should be a valid array"),
+        ("[training]\nrate = 1\nlearning_rate = 2", "are one setting; keep one"),
         ("seed = ", "line 1"),
     ],
 )
@@ -60,10 +64,36 @@ def test_a_wrong_setting_names_the_file_and_the_remedy(content, message, tmp_pat
         override_from_file(Settings(), tmp_path / "my.toml")
 
 
-@pytest.mark.parametrize("typed", ["lr", "learning_rate"])
-def test_a_usual_name_from_elsewhere_leads_to_ours(typed):
-    with pytest.raises(SettingsError, match=r"did you mean 'training\.rate'"):
-        override(Settings(), {"training": {typed: 1e-4}})
+def test_a_usual_name_from_elsewhere_leads_to_ours():
+    with pytest.raises(SettingsError, match=r"did you mean 'training\.learning_rate'"):
+        override(Settings(), {"training": {"lr": 1e-4}})
+
+
+def test_every_released_spelling_still_sets_its_setting():
+    released = {
+        "training": {"rate": 1, "head_rate": 2, "lowest_rate_share": 3, "clip": 4}
+        | {"swap": 0.1, "hide": 0.2, "spoken": 0.3},
+        "teaching": {"encoder": "big", "variations": 5},
+        "span": {"tree_loss": False, "word_loss": False, "listed_bonus": 6},
+    }
+    present = {
+        "training": {"learning_rate": 1, "head_learning_rate": 2, "layerwise_decay": 3, "max_grad_norm": 4},
+        "augmentation": {"slot_replacement": 0.1, "word_masking": 0.2, "spoken_form": 0.3},
+        "distillation": {"teacher_encoder": "big", "augmented_texts": 5},
+        "span": {"crf_loss": False, "tagging_loss": False, "gazetteer_bonus": 6},
+    }
+    assert override(Settings(), released) == from_stored(released) == override(Settings(), present)
+
+
+@pytest.mark.parametrize("family", ["span", "span-lstm-edges", "rine", "seq2seq"])
+def test_no_setting_of_a_released_model_is_dropped_or_respelt(family, run):
+    folder = Path(__file__).parent / "released" / "format-1" / family
+    stored = json.loads((folder / "nestling.json").read_text())["settings"]
+    _, printed, said = run("info", folder, "--json")
+    shown = json.loads(printed)["settings"]
+    for key, own in stored.items():
+        assert own.items() <= shown[key].items() if isinstance(own, dict) else own == shown[key]
+    assert said == ""
 
 
 def test_settings_that_the_model_does_not_read_are_named(caplog):

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nestling
-from nestling.decoding.lexicon import Lexicon
+from nestling.decoding.gazetteer import Gazetteer
 from nestling.values.english import resolve
 from nestling.words import word_spans
 
@@ -53,7 +53,7 @@ def folder(encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("values")
     (folder / "nlu.yml").write_text(NLU)
     values = {"number": ["count"], "datetime": ["when"]}
-    config = tiny.small(values=values, training={"swap": 0.4})
+    config = tiny.small(values=values, augmentation={"slot_replacement": 0.4})
     nestling.train(folder / "nlu.yml", output=folder / "model", encoder=encoder(), config=config)
     return folder / "model"
 
@@ -81,7 +81,7 @@ def test_a_value_seen_only_in_a_list_is_found(folder):
 @pytest.mark.parametrize(("bonus", "found"), [(0, False), (30, True)])
 def test_a_regex_points_out_a_slot(bonus, found, encoder, tmp_path):
     (tmp_path / "nlu.yml").write_text(NLU.replace(r"zone \d+", "DIN+er"))
-    config = tiny.small(training={"updates": 80}, span={"listed_bonus": bonus})
+    config = tiny.small(training={"updates": 80}, span={"gazetteer_bonus": bonus})
     parser = nestling.train(tmp_path / "nlu.yml", output=tmp_path / "model", encoder=encoder(), config=config)
     assert slots(parser.parse("drive to dinner")) == [("city", "dinner", None)] * found
 
@@ -145,7 +145,7 @@ def test_a_files_own_types_are_used(encoder, tmp_path):
 
 def test_a_regex_that_never_ends_is_skipped(caplog):
     text = "a" * 200 + "!"
-    assert list(Lexicon(regexes={"x": [r"(a|aa)+\1$"]}).matches(text, list(word_spans(text)))) == []
+    assert list(Gazetteer(regexes={"x": [r"(a|aa)+\1$"]}).matches(text, list(word_spans(text)))) == []
     assert "too slow" in caplog.text
 
 

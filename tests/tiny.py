@@ -32,16 +32,19 @@ ENTITIES = [
     "he likes [SL:ORG acme ] .",
 ]
 SMALL = {
-    "training": {"updates": 160, "batch_size": 64, "rate": 5e-3, "head_rate": 5e-3, "swap": 0, "patience": 99}
-    | {
+    "training": {
+        "updates": 160,
+        "batch_size": 64,
+        "learning_rate": 5e-3,
+        "head_learning_rate": 5e-3,
+        "layerwise_decay": 1,
+        "patience": 99,
         "dropout": 0,
         "attention_dropout": 0,
         "bf16": False,  # so that the small models are alike on every CPU
-        "hide": 0,
-        "lowest_rate_share": 1,
-        "spoken": 0,
         "train_embeddings": True,
     },
+    "augmentation": {"slot_replacement": 0, "word_masking": 0, "spoken_form": 0},
     "span": {"hidden": 32},
     "lstm": {"embedding": 16, "hidden": 16, "min_count": 1, "word_dropout": 0},
     "seq2seq": {"layers": 1, "heads": 2, "width": 32, "hidden": 32},
@@ -75,13 +78,13 @@ def save_encoder(folder, model_type, width=32, positions=512):
         tokenizer.train_from_iterator([f" {word}" for word in words], trainer)
     elif model_type == "xlm-roberta":
         vocabulary = [*specials.values(), "▁", *letters, *(f"▁{word}" for word in words)]
-        tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in vocabulary], unk_id=3))
+        tokenizer = Tokenizer(models.Unigram([(subword, -1.0) for subword in vocabulary], unk_id=3))
         tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
     else:
         vocabulary = dict.fromkeys(
             [*specials.values(), *letters, *(f"##{letter}" for letter in letters), *words]
         )
-        vocabulary.pop("today")  # so that a word has several pieces
+        vocabulary.pop("today")  # so that a word has several subwords
         tokenizer = Tokenizer(models.WordPiece({p: i for i, p in enumerate(vocabulary)}, unk_token="<unk>"))
         tokenizer.normalizer = normalizers.BertNormalizer()
         tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()

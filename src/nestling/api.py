@@ -15,11 +15,12 @@ from nestling.files import replacing
 from nestling.formats import read, read_messages, summarise
 from nestling.runtime.evaluation import predict, warn_of_unknown_labels
 from nestling.runtime.folder import check_replaceable, read_manifest
-from nestling.runtime.parser import Parser, load, pipeline_of
+from nestling.runtime.parser import Parser, load, model_of
 from nestling.scoring import Change, Scores, check, score
 from nestling.settings import Family, Settings, choose_settings
+from nestling.training.environment import tuned_environment
 from nestling.tree import Tree
-from nestling.values.declared import learn_lexicon, with_declared_types
+from nestling.values.declared import learn_gazetteer, with_declared_types
 from nestling.words import has_words
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ _TRAINING_LIBRARIES = ("torch", "transformers", "accelerate", "safetensors", "on
 _log = logging.getLogger("nestling")
 
 
+@tuned_environment()
 def train(
     data: Data,
     *,
@@ -64,7 +66,7 @@ def train(
         "training": {"epochs": epochs},
     }
     settings = choose_settings(preset, config, flags, read_manifest(init).settings if init else None)
-    if teacher is not None and unlabelled is None and not settings.teaching.variations:
+    if teacher is not None and unlabelled is None and not settings.distillation.augmented_texts:
         raise OptionError(
             "a teacher needs text to label; add --unlabelled FILE, with one message a line, or --preset tiny"
         )
@@ -80,29 +82,30 @@ def train(
         teacher=teacher,
         resume=resume,
     )
-    from nestling.training.job import train_model
     from nestling.training.progress import Reporter
+    from nestling.training.run import train_model
 
     train_model(job, Reporter(quiet))
     return load(output)
 
 
+@tuned_environment()
 def cross_validate(
     dataset: Dataset, folds: int, settings: Settings
 ) -> tuple[Sequence[Example], list[Tree | None]]:
     """The examples, and what a model that was trained without each makes of it."""
     with TemporaryDirectory() as folder:
         job = _job(dataset, settings, Path(folder, "model"))
-        from nestling.training.folds import predict_by_folds
+        from nestling.training.cross_validation import predict_by_folds
         from nestling.training.progress import Reporter
 
-        lexicon_of = partial(learn_lexicon, dataset, warn=lambda _: None)  # the whole job has warned
-        return job.examples, predict_by_folds(job, folds, lexicon_of, Reporter(quiet=False, closing=False))
+        gazetteer_of = partial(learn_gazetteer, dataset, warn=lambda _: None)  # the whole job has warned
+        return job.examples, predict_by_folds(job, folds, gazetteer_of, Reporter(quiet=False, closing=False))
 
 
 def _job(dataset: Dataset, settings: Settings, output: Path) -> "Job":
     examples = _without_blanks(_kept(dataset, settings))
-    lexicon = learn_lexicon(dataset, examples, _log.warning)
+    gazetteer = learn_gazetteer(dataset, examples, _log.warning)
     settings = with_declared_types(settings, dataset, examples, _log.warning)
     try:
         from nestling.training.job import Job
@@ -112,7 +115,7 @@ def _job(dataset: Dataset, settings: Settings, output: Path) -> "Job":
         raise NestlingError(
             'training needs the train extra: in Nestling\'s folder, run pip install ".[train]"'
         ) from None
-    return Job(examples, None, lexicon, settings, output)
+    return Job(examples, None, gazetteer, settings, output)
 
 
 def evaluate(
@@ -130,7 +133,7 @@ def evaluate(
 def evaluate_against(
     parser: Parser, old: Parser | None, gold: Data, report: PathLike | None, threads: int | None
 ) -> tuple[Scores, Change | None]:
-    examples = _kept(_dataset(gold), pipeline_of(parser).settings)
+    examples = _kept(_dataset(gold), model_of(parser).pipeline.settings)
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise OptionError(f"the report's name must end in .html, so that it replaces no data; not {report}")
     warn_of_unknown_labels(parser, examples)

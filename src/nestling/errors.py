@@ -1,7 +1,11 @@
 """Errors that name what the user did. The command line prints each as a message, with no traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class NestlingError(Exception):
@@ -30,6 +34,16 @@ class OptionError(NestlingError, ValueError):
 
 class TextTooLongError(NestlingError):
     """A text is past the model's length limit."""
+
+
+def or_refusal(
+    read: Callable[Arguments, Result], *arguments: Arguments.args, **keywords: Arguments.kwargs
+) -> Result | TextTooLongError:
+    """The result, or the refusal in its place, so that one long text does not stop the others."""
+    try:
+        return read(*arguments, **keywords)
+    except TextTooLongError as refusal:
+        return refusal
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:

@@ -14,7 +14,7 @@ class Outline(NamedTuple):
     root: Label
     nodes: tuple[Span, ...]  # below the root, over word indices, parents first, in the order of the text
     confidence: float | None = None
-    root_chances: tuple[float, ...] = ()  # of each of the schema's roots
+    root_probabilities: tuple[float, ...] = ()  # of each of the schema's roots
 
     def chains(self) -> dict[tuple[int, int], Chain]:
         chains: dict[tuple[int, int], Chain] = {}

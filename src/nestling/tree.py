@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from nestling.errors import InvalidTreeError
+from nestling.markup import tree_html
 from nestling.words import has_words
 
 Kind = Literal["intent", "slot"]
@@ -24,6 +25,11 @@ class Label(NamedTuple):
     name: str | None
     role: str | None = None
     group: str | None = None
+
+    @property
+    def prefixed(self) -> str:
+        """The name behind the prefix of its kind, as drawings show it."""
+        return f"{BRACKET_PREFIXES[self.kind]}{self.name}" if self.kind else str(self)
 
     def __str__(self) -> str:
         """The label as the bracket form writes it."""
@@ -155,8 +161,6 @@ class Tree:
 
     def _repr_html_(self) -> str:
         """What a notebook draws."""
-        from nestling.drawing import tree_html
-
         return tree_html(self)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from nestling.drawing import tree_html
-from nestling.drawing.markup import tree_markup
+from nestling.markup import tree_markup
 from nestling.tree import NO_INTENT, Label, Span, assemble
 
 GO, PLACE = Label("intent", "GO"), Label("slot", "PLACE")

@@ -8,12 +8,12 @@ import torch
 
 from nestling.decoding.chart import ChartDecoder
 from nestling.decoding.cky import Grammar, best_tree, greedy_tree, span_index
-from nestling.decoding.pieces import Frame
-from nestling.decoding.shortcuts import best_tree_without_edges
-from nestling.decoding.steps import Guide, run
+from nestling.decoding.pruning import best_tree_without_edges
+from nestling.decoding.steps import Constraints, run
+from nestling.decoding.subwords import SpecialTokens
 from nestling.schema import Schema
 from nestling.settings import Settings
-from nestling.training.networks.inside import log_total
+from nestling.training.networks.crf import log_partition
 from nestling.tree import NO_INTENT, Label
 
 A, B, X, Y = Label("intent", "A"), Label("intent", "B"), Label("slot", "X"), Label("slot", "Y")
@@ -43,11 +43,11 @@ def forests(schema, start, end, parent, may_cover=True):
 
 
 def random_scores(schema, length, seed):
-    chance, spans = np.random.default_rng(seed), length * (length + 1) // 2
-    nodes = chance.normal(-(seed % 3), 2, (spans, 1 + len(schema.chains))).astype(np.float32)
+    rng, spans = np.random.default_rng(seed), length * (length + 1) // 2
+    nodes = rng.normal(-(seed % 3), 2, (spans, 1 + len(schema.chains))).astype(np.float32)
     nodes[:, 0] = 0
-    edges = -chance.exponential(1, (spans, len(schema.labels), len(schema.labels))).astype(np.float32)
-    return chance.normal(size=len(schema.roots)), nodes, edges
+    edges = -rng.exponential(1, (spans, len(schema.labels), len(schema.labels))).astype(np.float32)
+    return rng.normal(size=len(schema.roots)), nodes, edges
 
 
 def every_tree(schema, length, roots, nodes, edges):
@@ -107,17 +107,19 @@ def test_the_inside_algorithm_sums_all_trees_in_a_padded_batch(name):
         for row in zip(lengths, roots, nodes, strict=True)
     ]
     batch = (torch.tensor(np.array(part)) for part in (roots, nodes, lengths))
-    assert log_total(Grammar.of(schema, PENALTY, False), *batch).tolist() == pytest.approx(wanted, abs=1e-4)
+    assert log_partition(Grammar.of(schema, PENALTY, False), *batch).tolist() == pytest.approx(
+        wanted, abs=1e-4
+    )
 
 
 def test_no_other_intents_tree_is_surer_than_the_best():
     schema = SCHEMAS["alternating"]
-    decoder = ChartDecoder(schema, Settings(), Frame(0, 1, 2, 3, 99))
+    decoder = ChartDecoder(schema, Settings(), SpecialTokens(0, 1, 2, 3, 99))
     for seed in range(60):
         roots, nodes, _ = random_scores(schema, 3, seed)
         scores = {"roots": roots, "nodes": 3 * nodes}
         best, *limited = (
-            run(decoder.decode([(4,)] * 3, Guide(allowed)), lambda _, scores=scores: scores).confidence
+            run(decoder.decode([(4,)] * 3, Constraints(allowed)), lambda _, scores=scores: scores).confidence
             for allowed in (None, (0,), (1,))
         )
         assert best == max(limited)

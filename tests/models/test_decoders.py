@@ -8,15 +8,14 @@ import tiny
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nestling.decoding.lexicon import Lexicon
-from nestling.decoding.steps import Request, run
+from nestling.decoding.steps import SENTENCE_EMBEDDING, Request, run
 from nestling.decoding.windows import decode_windows, windows
 from nestling.outline import Outline, outline_of
 from nestling.schema import Schema
 from nestling.settings import Settings, override
-from nestling.training.export import exchanges
-from nestling.training.inference import answer, parse_all
-from nestling.training.job import build
+from nestling.training.export.onnx_graphs import exchanges
+from nestling.training.networks.building import build
+from nestling.training.networks.inference import answer, parse_all
 from nestling.tree import NO_INTENT, Label, Span
 
 SYSTEMS = {
@@ -34,7 +33,7 @@ def untrained(system, lines, encoder):
     gold = tiny.trees(lines)
     schema = Schema.learn([outline_of(tree) for tree in gold])
     settings = override(Settings(encoder=str(encoder())), tiny.small(**SYSTEMS[system]))
-    network, pipeline = build(settings, schema, " ".join(tree.text for tree in gold).split(), Lexicon())
+    network, pipeline = build(settings, schema, " ".join(tree.text for tree in gold).split())
     return network.eval(), pipeline
 
 
@@ -42,11 +41,11 @@ def untrained(system, lines, encoder):
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_random_scores_give_an_allowed_tree(system, lines, encoder):
     network, pipeline = untrained(system, lines, encoder)
-    chance, nodes = np.random.default_rng(0), 0
+    rng, nodes = np.random.default_rng(0), 0
 
     def noise(request):
         return {
-            name: chance.normal(0, 3, real.shape).astype(np.float32)
+            name: rng.normal(0, 3, real.shape).astype(np.float32)
             for name, real in answer(network, [request])[0].items()
         }
 
@@ -98,7 +97,7 @@ class Oracle:
     def __init__(self, entities):
         self.entities = entities
 
-    def decode(self, words, guide):
+    def decode(self, words, constraints):
         yield Request("scores", {})
         first, stop = words[0][0], words[-1][0] + 1
         seen = [node for node in self.entities if node.start < stop and node.end > first]
@@ -111,17 +110,17 @@ class Oracle:
 @given(
     st.lists(st.tuples(st.integers(0, 40), st.integers(1, 32)), min_size=1, max_size=30), st.integers(1, 3)
 )
-def test_windows_find_each_entity_once(gaps_and_lengths, pieces_a_word):
+def test_windows_find_each_entity_once(gaps_and_lengths, subwords_a_word):
     entities, end = [], 0
     for gap, length in gaps_and_lengths:
         start, end = end + gap, end + gap + length
         entities += [Span(Label("slot", "OUTER"), start, end), Span(Label("slot", "INNER"), end - 1, end)]
-    words = [(number,) * pieces_a_word for number in range(end)]
+    words = [(number,) * subwords_a_word for number in range(end)]
     found = run(decode_windows(Oracle(entities), words, windows(words, 256, 510)), lambda request: {})
     assert list(found.nodes) == entities
 
 
-def test_a_window_holds_no_more_pieces_than_the_encoder():
+def test_a_window_holds_no_more_subwords_than_the_encoder():
     words = [(0,) * 16] * 1000
     cuts = list(windows(words, 256, 510))
     assert {window.end - window.start for window in cuts[:-1]} == {31}
@@ -134,7 +133,11 @@ def test_close_calls_go_to_the_common_intent_while_examples_are_few(copies, want
     _, pipeline = untrained("span", lines * copies, encoder)
 
     def parse(rare):
-        scores = {"roots": np.array([0.0, rare]), "nodes": np.array([[0.0, 1.0]]), "gist": np.zeros(1)}
+        scores = {
+            "roots": np.array([0.0, rare]),
+            "nodes": np.array([[0.0, 1.0]]),
+            SENTENCE_EMBEDDING: np.zeros(1),
+        }
         return run(pipeline.parse("hi"), lambda _: scores).tree
 
     assert parse(rare=3).label == wanted

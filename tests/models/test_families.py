@@ -15,8 +15,11 @@ SYSTEMS = {
     "span-roberta-edges": ("roberta", {"span": {"edges": True}}),
     "span-xlm-roberta-greedy": ("xlm-roberta", {"span": {"greedy": True}}),
     "span-distilbert": ("distilbert", {}),
-    "span-lstm": ("lstm", {"training": {"rate": 2e-2, "head_rate": 2e-2}}),
-    "span-lstm-edges": ("lstm", {"span": {"edges": True}, "training": {"rate": 2e-2, "head_rate": 2e-2}}),
+    "span-lstm": ("lstm", {"training": {"learning_rate": 2e-2, "head_learning_rate": 2e-2}}),
+    "span-lstm-edges": (
+        "lstm",
+        {"span": {"edges": True}, "training": {"learning_rate": 2e-2, "head_learning_rate": 2e-2}},
+    ),
     "rine-bert": ("bert", {"model": "rine"}),
     "rine-roberta-bottom-up": ("roberta", {"model": "rine", "rine": {"order": "bottom-up"}}),
     "rine-xlm-roberta": ("xlm-roberta", {"model": "rine", "rine": {"heads": [1, 2]}}),

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,10 +9,10 @@ import tiny
 
 import nestling
 from nestling.runtime import folder as model_folder
-from nestling.runtime import parser as runtime_parser
+from nestling.runtime import model as runtime_model
 from nestling.runtime.manifest import digest_of
 from nestling.settings import Settings
-from nestling.training.checkpoint import Checkpoint
+from nestling.training.loop.checkpoint import Checkpoint
 
 TEXT = "way to the party"
 TREE = tiny.ASSISTANT[0]
@@ -28,9 +29,23 @@ def test_parsing_and_scoring_import_no_training_library(model):
 import sys, nestling
 parser = nestling.load(sys.argv[1])
 assert nestling.evaluate(parser, [parser.parse({TEXT!r})]).exact_match == 1
-print(sorted({{"torch", "transformers", "accelerate", "onnx", "safetensors"}} & set(sys.modules)))
+print(sorted({{"torch", "transformers", "accelerate", "onnx", "safetensors", "pydantic"}} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", program, model], text=True) == "[]\n"
+
+
+def test_importing_changes_nothing_in_the_environment():
+    program = """
+import os, pkgutil, importlib, nestling
+before = dict(os.environ)
+for module in pkgutil.walk_packages(nestling.__path__, "nestling."):
+    if not module.name.startswith("nestling.training."):
+        importlib.import_module(module.name)
+assert dict(os.environ) == before
+"""
+    ours = ("ORT_DISABLE_TELEMETRY", "GOMP_SPINCOUNT", "ONEDNN_PRIMITIVE_CACHE_CAPACITY")
+    clean = {name: value for name, value in os.environ.items() if name not in ours}
+    subprocess.run([sys.executable, "-c", program], env=clean, check=True)
 
 
 def test_a_deployment_may_leave_out_the_training_weights(copy):
@@ -60,12 +75,13 @@ def test_a_damaged_model_names_the_cause(pattern, change, message, copy):
         nestling.load(copy)
 
 
-def test_a_setting_from_a_later_release_of_the_same_format_is_passed_over(copy):
+def test_a_setting_from_a_later_release_of_the_same_format_is_named_and_passed_over(copy, caplog):
     stored = json.loads((copy / "nestling.json").read_text())
     del stored["digest"]
     stored["settings"] |= {"later": {"knob": 1}, "training": {"knob": 1}}
     (copy / "nestling.json").write_text(json.dumps({**stored, "digest": digest_of(stored)}))
     assert nestling.load(copy).parse("hi").label == "HELLO"
+    assert "passed over (later.knob, training.knob)" in caplog.text
 
 
 def test_a_new_model_replaces_all_of_an_old_one(copy, encoder):
@@ -109,7 +125,7 @@ def test_a_model_replaced_while_it_is_opened_gives_the_new_one(copy, model, enco
     stale = model_folder.read_manifest(model)
     nestling.train(tiny.trees(tiny.ENTITIES), output=copy, encoder=encoder(), config=QUICK)
     manifests = [model_folder.read_manifest(copy), stale]
-    monkeypatch.setattr(runtime_parser, "read_manifest", lambda folder: manifests.pop())
+    monkeypatch.setattr(runtime_model, "read_manifest", lambda folder: manifests.pop())
     assert nestling.load(copy).parse(TEXT).label is None
 
 

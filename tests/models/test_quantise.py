@@ -6,16 +6,16 @@ from onnx.numpy_helper import from_array
 
 from nestling.decoding.steps import Request
 from nestling.runtime.session import Graphs
-from nestling.training.quantise import quantise
+from nestling.training.export.quantisation import quantise
 
 WIDTH = 256
 
 
 @pytest.mark.parametrize("excess", [1, 10, 1000])
 def test_an_outlying_channel_does_not_drown_the_others(excess, tmp_path):
-    chance = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     weights, bias, states = (
-        chance.normal(size=shape).astype(np.float32) for shape in ((WIDTH, WIDTH), WIDTH, (20, WIDTH))
+        rng.normal(size=shape).astype(np.float32) for shape in ((WIDTH, WIDTH), WIDTH, (20, WIDTH))
     )
     states[:, 7] *= excess
     weights[7] /= excess

@@ -8,18 +8,18 @@ from nestling.training.networks.dropout import Dropout
 from nestling.training.networks.lstm import LstmEncoder
 from nestling.training.networks.span_features import LstmFeatures
 
-PIECES = torch.tensor([[0, 3, 4, 5, 3, 1], [0, 5, 4, 1, -1, -1]])
+SUBWORDS = torch.tensor([[0, 3, 4, 5, 3, 1], [0, 5, 4, 1, -1, -1]])
 FIRST, LAST = torch.tensor([[1, 2, 1], [1, 2, 1]]), torch.tensor([[1, 3, 4], [1, 2, 2]])
 
 
-@pytest.mark.parametrize("chance", [0.1, 0.3, 0.9])
-def test_dropout_drops_its_share_and_keeps_the_mean(chance):
+@pytest.mark.parametrize("probability", [0.1, 0.3, 0.9])
+def test_dropout_drops_its_share_and_keeps_the_mean(probability):
     torch.manual_seed(0)
     ones = torch.ones(999, 501)
-    dropped = Dropout(chance)(ones)
-    assert float((dropped == 0).float().mean()) == pytest.approx(chance, abs=0.003)
+    dropped = Dropout(probability)(ones)
+    assert float((dropped == 0).float().mean()) == pytest.approx(probability, abs=0.003)
     assert float(dropped.mean()) == pytest.approx(1, abs=0.02)
-    assert torch.equal(Dropout(chance).eval()(ones), ones)
+    assert torch.equal(Dropout(probability).eval()(ones), ones)
 
 
 @pytest.mark.parametrize("training", [True, False])
@@ -28,7 +28,7 @@ def test_span_features_equal_one_layer_on_their_concatenation(training):
     sizes = {"embedding": 6, "hidden": 4, "min_count": 1}
     encoder = LstmEncoder(override(Settings(), {"lstm": sizes}), "abc", None).eval()
     features = LstmFeatures(encoder, 5, dropout=0, neighbours=True).train(training)
-    got, _ = features(encoder, PIECES, FIRST, LAST)
+    got, _ = features(encoder, SUBWORDS, FIRST, LAST)
 
     others = (features.forwards, features.backwards, features.attended, features.length)
     layer = torch.cat(
@@ -39,8 +39,8 @@ def test_span_features_equal_one_layer_on_their_concatenation(training):
         ],
         1,
     )
-    for row, pieces in enumerate(PIECES):
-        embedded = encoder.embed(pieces[pieces >= 0])
+    for row, subwords in enumerate(SUBWORDS):
+        embedded = encoder.embed(subwords[subwords >= 0])
         states = encoder.lstm(embedded)[0]
         for span, (first, last) in enumerate(zip(FIRST[row], LAST[row], strict=True)):
             inside = slice(first, last + 1)

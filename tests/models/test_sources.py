@@ -13,7 +13,7 @@ from nestling.training.progress import Reporter
 GOLD = tiny.trees(tiny.ASSISTANT)
 # Their labels sort before the others, so every row moves.
 NEW_LABELS = tiny.trees(["[IN:AA ask [SL:AA zebra ] ]", "[IN:AB [SL:AB [SL:AA quux ] ] ]"])
-STANDING_STILL = {"updates": 1, "rate": 0, "head_rate": 0}
+STANDING_STILL = {"updates": 1, "learning_rate": 0, "head_learning_rate": 0}
 
 
 def record(folder):
@@ -24,7 +24,7 @@ def record(folder):
     "changes",
     [
         {"span": {"edges": True}},
-        {"encoder": "lstm", "training": {"rate": 2e-2, "head_rate": 2e-2}},
+        {"encoder": "lstm", "training": {"learning_rate": 2e-2, "head_learning_rate": 2e-2}},
         {"model": "rine"},
         {"model": "seq2seq"},
     ],
@@ -43,7 +43,7 @@ def test_what_a_model_knows_survives_new_labels_and_words(changes, encoder, tmp_
 
 def test_another_family_learns_other_labels_from_an_earlier_model(model, tmp_path):
     gold = tiny.trees(tiny.ENTITIES)
-    config = {"training": tiny.SMALL["training"]}
+    config = {section: tiny.SMALL[section] for section in ("training", "augmentation")}
     parser = nestling.train(gold, output=tmp_path / "model", init=model, model="rine", config=config)
     assert [parser.parse(tree.text) for tree in gold] == gold
 
@@ -68,7 +68,7 @@ def test_a_student_learns_from_its_teacher_what_no_example_shows(model, run, enc
     )
     status, _, said = run(
         *("train", tmp_path / "own.txt", "-o", tmp_path / "student", "--encoder", encoder()),
-        *("--config", tmp_path / "small.toml", "--teacher", model, "--unlabelled", tmp_path / "log.txt"),
+        *("--config", tmp_path / "small.toml", "--teacher", model, "--unlabeled", tmp_path / "log.txt"),
     )
     assert status == 0
     assert "log.txt:9: an unlabelled text is left out, since the teacher gave it a label that no" in said
@@ -99,12 +99,14 @@ def test_with_no_teacher_a_model_teaches_itself_and_resumes_past_that(encoder, t
 
 
 @pytest.mark.parametrize("model_type", ["bert", "roberta", "xlm-roberta", "lstm"])
-def test_on_variations_of_its_examples_a_student_follows_its_teacher(model_type, model, encoder, tmp_path):
+def test_on_augmented_texts_of_its_examples_a_student_follows_its_teacher(
+    model_type, model, encoder, tmp_path
+):
     other = {"GO": "EVENT", "EVENT": "GO", "HELLO": "HELLO"}
     contrary = [replace(tree, label=other[tree.label]) for tree in GOLD]
-    training = {"updates": 150, "batch_size": 16, "rate": 1e-2, "head_rate": 1e-2}
+    training = {"updates": 150, "batch_size": 16, "learning_rate": 1e-2, "head_learning_rate": 1e-2}
     given = {"encoder": "lstm" if model_type == "lstm" else encoder(model_type), "teacher": model}
-    config = tiny.small(teaching={"variations": 400}, training=training)
+    config = tiny.small(distillation={"augmented_texts": 400}, training=training)
     parser = nestling.train(contrary, dev=GOLD, output=tmp_path / "student", config=config, **given)
     assert 50 < record(tmp_path / "student")["taught_examples"] <= 400
     teacher = nestling.load(model)
@@ -120,7 +122,7 @@ def test_the_tiny_preset_trains_its_teacher_first_and_keeps_only_the_student(run
         *("--encoder", encoder(), "--config", tmp_path / "teacher.toml"),
     )
     assert status == 0
-    assert said.index(str(encoder("roberta"))) < said.index("variations of the examples")
+    assert said.index(str(encoder("roberta"))) < said.index("augmented copies of the examples")
     assert said.count("Saved") == 1 and "given as dev data" not in said
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "own.txt", "teacher.toml"]
     assert str(encoder()) in repr(nestling.load(tmp_path / "model"))
@@ -128,9 +130,11 @@ def test_the_tiny_preset_trains_its_teacher_first_and_keeps_only_the_student(run
     assert "the earlier model had a teacher" in run(*again, "--epochs", 1)[2]
 
 
-def test_long_examples_get_fewer_variations(model, encoder, tmp_path):
+def test_long_examples_get_fewer_augmented_texts(model, encoder, tmp_path):
     long = tiny.trees(line.replace(" ", " hi " * 60, 1) for line in tiny.ASSISTANT)
-    config = tiny.small(encoder=str(encoder()), teaching={"variations": 200}, training={"updates": 1})
+    config = tiny.small(
+        encoder=str(encoder()), distillation={"augmented_texts": 200}, training={"updates": 1}
+    )
     nestling.train(long, output=tmp_path / "model", teacher=model, config=config)
     assert 30 < record(tmp_path / "model")["taught_examples"] <= 50
 

@@ -13,14 +13,18 @@ import nestling
 from nestling.dataset import Example, Place
 from nestling.outline import outline_of
 from nestling.settings import Settings
-from nestling.training.finish import loses_accuracy
-from nestling.training.holdout import hold_out
+from nestling.training.augmentation.noise import Noise
+from nestling.training.augmentation.slot_replacement import Sample, SlotReplacer
+from nestling.training.data.splits import hold_out
+from nestling.training.export.saving import loses_accuracy
 from nestling.training.networks.pretrained import PretrainedEncoder
-from nestling.training.noise import Noise
-from nestling.training.swapping import Sample, Swapper
+from nestling.training.networks.span_features import PooledFeatures
 
 GOLD = tiny.trees(tiny.ASSISTANT)
-NOISY = tiny.small(training={"updates": 12, "batch_size": 4, "dropout": 0.1, "swap": 0.4, "hide": 0.1})
+NOISY = tiny.small(
+    training={"updates": 12, "batch_size": 4, "dropout": 0.1},
+    augmentation={"slot_replacement": 0.4, "word_masking": 0.1},
+)
 
 
 def manifest(folder):
@@ -49,7 +53,7 @@ def test_training_stops_early_and_keeps_the_best_network(encoder, tmp_path):
 
 
 # Checkpoints come every twenty seconds; this makes them come at once.
-EAGER = "import nestling.training.checkpoint as c; c.Checkpoint.is_due = lambda _: True; "
+EAGER = "import nestling.training.loop.checkpoint as c; c.Checkpoint.is_due = lambda _: True; "
 COMMAND = "import torch; torch.set_num_threads(1); from nestling.cli import main; main()"
 
 
@@ -101,7 +105,7 @@ def test_holding_out_spares_rare_labels_and_repeated_texts():
         assert all("town" in example.tree.text for example in held)
 
 
-def test_swapping_moves_whole_slots_and_makes_no_new_chain():
+def test_slot_replacement_moves_whole_slots_and_makes_no_new_chain():
     samples = [Sample([(word,) for word in tree.text.split()], outline_of(tree)) for tree in GOLD]
 
     def slots(words, outline):
@@ -111,8 +115,8 @@ def test_swapping_moves_whole_slots_and_makes_no_new_chain():
 
     known_chains = {chain for _, outline in samples for chain in outline.chains().values()}
     known_slots = set().union(*(slots(*sample) for sample in samples))
-    swapper, chance, texts = Swapper(samples, 0.5, {}), random.Random(0), set()
-    for words, outline in (swapper.vary(sample, chance) for sample in samples * 30):
+    replacer, rng, texts = SlotReplacer(samples, 0.5, {}), random.Random(0), set()
+    for words, outline in (replacer.augment(sample, rng) for sample in samples * 30):
         assert set(outline.chains().values()) <= known_chains
         assert slots(words, outline) <= known_slots
         texts.add(" ".join(word for (word,) in words))
@@ -120,7 +124,7 @@ def test_swapping_moves_whole_slots_and_makes_no_new_chain():
 
 
 def test_noise_keeps_every_node_and_chain(encoder):
-    pieces = PretrainedEncoder.fetch(Settings(encoder=str(encoder("roberta")))).pieces
+    tokenizer = PretrainedEncoder.fetch(Settings(encoder=str(encoder("roberta")))).tokenizer
     lines = [
         "[IN:GO Way , to [SL:PLACE Oslo ] ? ]",
         "[IN:GO [SL:A [SL:B oslo ] . ] ]",
@@ -128,13 +132,13 @@ def test_noise_keeps_every_node_and_chain(encoder):
         "[IN:GO ? ]",
     ]
     given, spoken = (
-        [Sample(list(map(pieces.of, tree.text.split())), outline_of(tree)) for tree in tiny.trees(own)]
+        [Sample(list(map(tokenizer.encode, tree.text.split())), outline_of(tree)) for tree in tiny.trees(own)]
         for own in (lines, ["[IN:GO way to [SL:PLACE oslo ] ]", *lines[1:]])
     )
-    noise = Noise(pieces, ["Way", "Oslo"], hidden=0, spoken=1)
-    assert [noise.vary(sample, random.Random(0)) for sample in given] == spoken
-    hidden = Noise(pieces, [], hidden=1, spoken=0).vary(given[0], random.Random(0))
-    assert hidden == Sample([(pieces.frame.mask,)] * 5, given[0].outline)
+    noise = Noise(tokenizer, ["Way", "Oslo"], masked=0, spoken=1)
+    assert [noise.augment(sample, random.Random(0)) for sample in given] == spoken
+    hidden = Noise(tokenizer, [], masked=1, spoken=0).augment(given[0], random.Random(0))
+    assert hidden == Sample([(tokenizer.special_tokens.mask,)] * 5, given[0].outline)
 
 
 @pytest.mark.parametrize(("lost", "gained", "verdict"), [(3, 0, False), (12, 9, False), (12, 1, True)])
@@ -213,7 +217,7 @@ def test_the_lstm_starts_from_word_vectors(tmp_path):
         "\ufeff4 2\r\nOslo 0.5 -7\r\noslo 1 1\r\nparis 2 2\r\nthe fair 3 3\r\n"
     )
     lstm = {"embedding": 2, "vectors": str(tmp_path / "vectors.txt")}
-    config = tiny.small(encoder="lstm", lstm=lstm, training={"updates": 1, "rate": 0})
+    config = tiny.small(encoder="lstm", lstm=lstm, training={"updates": 1, "learning_rate": 0})
     nestling.train(GOLD, output=tmp_path / "model", config=config)
     files = {
         name: tmp_path / "model" / stored for name, stored in manifest(tmp_path / "model")["files"].items()
@@ -230,6 +234,14 @@ def test_a_log_has_lines_between_dev_checks(encoder, tmp_path, monkeypatch, caps
     nestling.train(GOLD, output=tmp_path / "model", encoder=encoder(), config=NOISY)
     lines = [line for line in capsys.readouterr().err.splitlines() if line.startswith("update")]
     assert (len(lines), sum("dev exact match" in line for line in lines)) == (12, 4)
+
+
+def test_an_export_that_differs_from_the_network_is_refused(encoder, tmp_path, monkeypatch):
+    exported = PooledFeatures._alone  # the path that only an exported graph takes
+    monkeypatch.setattr(PooledFeatures, "_alone", lambda *arguments: exported(*arguments) + 1)
+    with pytest.raises(nestling.ModelError, match="the exported network differs from the trained one"):
+        nestling.train(GOLD, output=tmp_path / "model", encoder=encoder(), config=NOISY)
+    assert not (tmp_path / "model").exists()
 
 
 def test_float_weights_on_request(encoder, tmp_path):

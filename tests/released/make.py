@@ -26,7 +26,7 @@ SYSTEMS = {  # so narrow that each model stays under 200 KB
     "rine": {"encoder": "encoder", "model": "rine"},
     "seq2seq": {"encoder": "encoder", "model": "seq2seq", "seq2seq": {"width": 16, "hidden": 16}},
 }
-TRAINING = {"updates": 240, "rate": 1.5e-2, "head_rate": 1.5e-2}
+TRAINING = {"updates": 240, "learning_rate": 1.5e-2, "head_learning_rate": 1.5e-2}
 LISTS = "nlu:\n- synonym: Roma\n  examples: |\n    - rome\n"
 
 
@@ -47,7 +47,7 @@ def main():
         config = tiny.small(training=TRAINING, **SYSTEMS["span-lstm-edges"])
         (FOLDER / "stopped.json").write_text(json.dumps(config) + "\n")
         with (
-            patch("nestling.training.job.save_model", side_effect=KeyboardInterrupt),
+            patch("nestling.training.run.save_model", side_effect=KeyboardInterrupt),
             suppress(KeyboardInterrupt),
         ):
             nestling.train(data, output="stopped", config=config)

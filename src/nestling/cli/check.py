@@ -29,7 +29,7 @@ def check(
 
     from nestling import formats, scoring
     from nestling.drawing import draw_contents
-    from nestling.values.declared import learn_lexicon, with_declared_types
+    from nestling.values.declared import learn_gazetteer, with_declared_types
 
     if not folds and (encoder or config):
         raise typer.BadParameter("--encoder and --config are for training, so they need --folds")
@@ -54,7 +54,7 @@ def check(
         _cross_validate(dataset, folds, settings, every)
         return
     unused: list[str] = []
-    learn_lexicon(dataset, dataset.examples, unused.append)
+    learn_gazetteer(dataset, dataset.examples, unused.append)
     with_declared_types(settings, dataset, dataset.examples, unused.append)
     for line in unused:
         warn(line)

@@ -6,10 +6,11 @@ from nestling.cli.options import JsonOption, ModelPath
 def info(model: ModelPath, as_json: JsonOption = False) -> None:
     """Show what a model is, what it knows and how it scored."""
     from nestling.drawing import plain
-    from nestling.runtime.folder import WEIGHTS, read_manifest
-    from nestling.runtime.parser import open_model
+    from nestling.runtime.folder import WEIGHTS
+    from nestling.runtime.model import open_model
 
-    (pipeline, _, trust), manifest = open_model(model), read_manifest(model)
+    opened = open_model(model)
+    pipeline, manifest = opened.pipeline, opened.manifest
     if as_json:
         print(manifest.to_json().decode())
         return
@@ -17,8 +18,8 @@ def info(model: ModelPath, as_json: JsonOption = False) -> None:
     size = sum((model / stored).stat().st_size for name, stored in manifest.files.items() if name != WEIGHTS)
     sources = {
         **vars(manifest.settings.values),
-        "list": pipeline.lexicon.listed,
-        "regex": pipeline.lexicon.regexes,
+        "list": pipeline.gazetteer.listed,
+        "regex": pipeline.gazetteer.regexes,
     }
     facts = {
         "Model": f"{manifest.settings.model} on {manifest.settings.encoder}, {record['weights']} weights",
@@ -34,7 +35,7 @@ def info(model: ModelPath, as_json: JsonOption = False) -> None:
         "Dev": f"exact match {record['dev_exact_match']:.1%}, bracket F1 {record['dev_bracket_f1']:.1%}, "
         f"on {record['dev_examples']:,} examples {record['dev_source']}",
         "Scope": f"turns away about {manifest.settings.scope.turn_away:.1%} of real requests"
-        if trust.scope
+        if opened.scope
         else "not judged",
         "Roots": " ".join(root.name for root in manifest.schema.roots if root.name) or "no intent",
         "Inside": " ".join(str(label) for label in labels if label in manifest.schema.inner) or "nothing",

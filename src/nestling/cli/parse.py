@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -24,7 +24,11 @@ from nestling.cli.lines import (
 )
 from nestling.cli.options import ModelPath, ThreadsOption, TurnAwayOption, show_warnings, warn
 from nestling.cli.results import Form, write_results
+from nestling.decoding.options import ParseOptions
 from nestling.errors import DataError, ModelError
+
+if TYPE_CHECKING:
+    from nestling.runtime.model import Model
 
 
 def parse(
@@ -57,7 +61,7 @@ def parse(
 ) -> None:
     """Parse texts, and write one result for each, in order."""
     from nestling.runtime.folder import read_manifest
-    from nestling.runtime.parser import load, pipeline_of
+    from nestling.runtime.model import open_model
     from nestling.runtime.pools import in_threads, usable_cpus
 
     if texts and input:
@@ -67,15 +71,15 @@ def parse(
     if alternatives and to in (Form.TOP, Form.RASA):
         raise typer.BadParameter(f"the {to} form cannot hold alternatives; use --to json or --to tree")
     names = None if intents is None else [name.strip() for name in intents.split(",")]
-    options: dict[str, Any] = {"intents": names, "alternatives": alternatives, "now": now, "zone": zone}
+    options = ParseOptions(names, alternatives, now, zone)
     is_large = input is not None and input.stat().st_size >= BYTES_WORTH_PROCESSES and device == "cpu"
     open_in_worker = (
         partial(_open, model, read_manifest(model).files, turn_away, options) if is_large else None
     )
-    parser = load(model, turn_away=turn_away, device=device)
-    if to is Form.RASA and pipeline_of(parser).reads_any_length:
+    opened = open_model(model, device, turn_away=turn_away)
+    if to is Form.RASA and opened.pipeline.reads_any_length:
         raise typer.BadParameter("Rasa's form needs an intent, and this model has none; use --to top")
-    parse_text: ParseText = partial(parser.parse, **options)
+    parse_text = _parse_with(opened, options)
     parse_text("")  # so that wrong options are refused before any input is awaited
     form = to or (Form.TREE if sys.stdout.isatty() else Form.JSON)
     source = str(input or ("text" if texts else "standard input"))
@@ -98,14 +102,17 @@ def parse(
         raise DataError(f"{refused:,} of the texts could not be parsed; each has an error in its place")
 
 
-def _open(model: Path, files: dict[str, str], turn_away: float | None, options: dict[str, Any]) -> ParseText:
+def _open(model: Path, files: dict[str, str], turn_away: float | None, options: ParseOptions) -> ParseText:
     """In a worker. All of one output comes from one model."""
-    from nestling.runtime.folder import read_manifest
-    from nestling.runtime.parser import load
+    from nestling.runtime.model import open_model
 
     logging.getLogger("nestling").handlers = [logging.NullHandler()]  # the parent has warned of the model
-    parser = load(model, turn_away=turn_away)
+    opened = open_model(model, turn_away=turn_away)
     show_warnings()
-    if read_manifest(model).files != files:
+    if opened.manifest.files != files:
         raise ModelError(f"{model} was replaced while it was being opened; run the command again")
-    return partial(parser.parse, **options)
+    return _parse_with(opened, options)
+
+
+def _parse_with(model: Model, options: ParseOptions) -> ParseText:
+    return lambda text: model.parse(text, options).tree

@@ -51,7 +51,7 @@ def write_results(
 
 def _least_sure(examples: Iterable[Example], count: int) -> list[Example]:
     """The most doubtful first, and each text once. It holds twice `count` at most."""
-    from nestling.decoding.lexicon import key_of
+    from nestling.decoding.gazetteer import key_of
 
     kept: dict[str, Example] = {}
 

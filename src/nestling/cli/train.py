@@ -42,7 +42,8 @@ def train(
         Path | None, typer.Option(help="An earlier model to start from, with the same labels or others.")
     ] = None,
     unlabelled: Annotated[
-        Path | None, typer.Option(help="Users' messages, one a line, to learn from too.")
+        Path | None,
+        typer.Option("--unlabelled", "--unlabeled", help="Users' messages, one a line, to learn from too."),
     ] = None,
     teacher: Annotated[
         Path | None,

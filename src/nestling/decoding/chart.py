@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from nestling.decoding.cky import Choice, Grammar, all_spans, best_tree, greedy_tree, span_index
-from nestling.decoding.pieces import Frame
-from nestling.decoding.shortcuts import best_tree_without_edges
-from nestling.decoding.steps import Array, Arrays, Guide, Request, Steps, Words, chance
+from nestling.decoding.pruning import best_tree_without_edges
+from nestling.decoding.steps import Array, Arrays, Constraints, Request, Steps, Words, probability
+from nestling.decoding.subwords import SpecialTokens
 from nestling.outline import Outline
 from nestling.schema import Schema
 from nestling.settings import Settings
@@ -20,14 +20,14 @@ _RARE = 4  # times fewer examples than the commonest root; no rarer one is penal
 
 class ChartDecoder:
     max_nodes: int | None = None
-    reserved_pieces = 0
+    reserved_subwords = 0
     obeys_roots = True
 
-    def __init__(self, schema: Schema, settings: Settings, frame: Frame) -> None:
+    def __init__(self, schema: Schema, settings: Settings, special_tokens: SpecialTokens) -> None:
         self._schema = schema
-        self._frame = frame
+        self._special_tokens = special_tokens
         self._greedy = settings.span.greedy
-        self._listed_bonus = settings.span.listed_bonus
+        self._gazetteer_bonus = settings.span.gazetteer_bonus
         self._root_penalties = settings.span.rare_penalty * _rarity(schema)
         self.grammar = Grammar.of(schema, settings.span.unseen_penalty, settings.span.edges)
         # Edge scores fill spans x labels x labels.
@@ -40,17 +40,19 @@ class ChartDecoder:
 
     def inputs(self, words: Words) -> Arrays:
         starts, ends = all_spans(len(words))
-        return {**self._frame.around(words), "starts": starts, "ends": ends}
+        return {**self._special_tokens.around(words), "starts": starts, "ends": ends}
 
-    def decode(self, words: Words, guide: Guide) -> Steps[Outline]:
+    def decode(self, words: Words, constraints: Constraints) -> Steps[Outline]:
         inputs = self.inputs(words)
         scores = yield Request("scores", inputs)
         spans = len(inputs["starts"])
         every_root = scores["roots"] - self._root_penalties
-        roots = every_root if guide.roots is None else every_root + guide.root_mask(len(every_root))
-        nodes = scores["nodes"][:spans].copy() if guide.hints else scores["nodes"][:spans]
-        for label, start, end, *_ in guide.hints:
-            nodes[span_index(start, end), self._chains_with[label]] += self._listed_bonus
+        roots = (
+            every_root if constraints.roots is None else every_root + constraints.root_mask(len(every_root))
+        )
+        nodes = scores["nodes"][:spans].copy() if constraints.hints else scores["nodes"][:spans]
+        for label, start, end, *_ in constraints.hints:
+            nodes[span_index(start, end), self._chains_with[label]] += self._gazetteer_bonus
         if self._greedy:
             choice, _ = greedy_tree(self.grammar, len(words), roots, nodes)
         elif "edges" in scores:
@@ -76,8 +78,8 @@ class ChartDecoder:
             for label in self._schema.chains[chain - 1]:
                 weight = sum(weights.item(span, own) for own in self._chains_with[label])
                 found.append(Span(label, start, end, min(1.0, weight / totals.item(span))))
-        chances = tuple([math.exp(score - root_total) for score in roots])
-        return Outline(self._schema.roots[choice.root], tuple(found), chance(whole), chances)
+        probabilities = tuple([math.exp(score - root_total) for score in roots])
+        return Outline(self._schema.roots[choice.root], tuple(found), probability(whole), probabilities)
 
 
 def _rarity(schema: Schema) -> Array:

@@ -7,25 +7,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nestling.decoding.pieces import Frame
 from nestling.decoding.steps import (
+    SUBWORD_IDS,
     Array,
     Arrays,
-    Guide,
+    Constraints,
     Request,
     Steps,
     Words,
-    chance,
-    chances,
     integers,
     log_softmax,
+    probabilities,
+    probability,
 )
+from nestling.decoding.subwords import SpecialTokens
 from nestling.outline import Outline
 from nestling.schema import Schema
 from nestling.settings import Settings
 from nestling.tree import Label, Span, in_text_order
 
-# The input's markers: 0 is a piece of text, then a closing bracket, then each label's opening bracket.
+# The input's markers: 0 is a subword of text, then a closing bracket, then each label's opening bracket.
 CLOSING_MARKER = 1
 FIRST_LABEL_MARKER = 2
 
@@ -55,7 +56,7 @@ class Partial(NamedTuple):
 
     def pointer_masks(self) -> tuple[Array, Array]:
         """Added to the pointers' scores: 0 where a node may start or end, else minus infinity."""
-        masks = np.full((2, len(self.inputs["pieces"])), -np.inf, np.float32)
+        masks = np.full((2, len(self.inputs[SUBWORD_IDS])), -np.inf, np.float32)
         for site in self.sites:
             masks[0, [item.first for item in site.items]] = 0
             masks[1, [item.last for item in site.items]] = 0
@@ -67,11 +68,11 @@ class InsertionDecoder:
 
     max_words = 256
     max_nodes: int | None = 64
-    reserved_pieces = 2 * (64 + 1)
+    reserved_subwords = 2 * (64 + 1)
 
-    def __init__(self, schema: Schema, settings: Settings, frame: Frame) -> None:
+    def __init__(self, schema: Schema, settings: Settings, special_tokens: SpecialTokens) -> None:
         self._schema = schema
-        self._frame = frame
+        self._special_tokens = special_tokens
         self.top_down = self.obeys_roots = settings.rine.order == "top-down"
         self.end_of_prediction = len(schema.labels)
         self._roots = integers([schema.index[root] for root in schema.roots])
@@ -79,28 +80,28 @@ class InsertionDecoder:
 
     def partial(self, words: Words, nodes: Sequence[Span]) -> Partial:
         """Lay out the words with these nodes, which are in text order and include any root."""
-        pieces, markers = [self._frame.opening], [0]
+        subwords, markers = [self._special_tokens.opening], [0]
         sites: list[Site] = []
         unopened = list(reversed(nodes))
 
         def add_marker(marker: int) -> None:
-            pieces.append(self._frame.unknown)
+            subwords.append(self._special_tokens.unknown)
             markers.append(marker)
 
         def add_children(parent: Label | None, word: int, end: int) -> None:
             items = []
             while word < end:
-                start, first, label = word, len(pieces), None
+                start, first, label = word, len(subwords), None
                 if unopened and unopened[-1].start == word:
                     label, _, word, *_ = unopened.pop()
                     add_marker(FIRST_LABEL_MARKER + self._schema.index[label])
                     add_children(label, start, word)
                     add_marker(CLOSING_MARKER)
                 else:
-                    pieces.extend(words[word])
+                    subwords.extend(words[word])
                     markers.extend([0] * len(words[word]))
                     word += 1
-                items.append(Item(start, word, first, len(pieces) - 1, label))
+                items.append(Item(start, word, first, len(subwords) - 1, label))
             if self.top_down:
                 runs = groupby(items, key=lambda item: item.label is None)
                 sites.extend(Site(parent, list(run)) for is_bare, run in runs if is_bare)
@@ -108,21 +109,24 @@ class InsertionDecoder:
                 sites.append(Site(None, items))
 
         add_children(None, 0, len(words))
-        inputs = {"pieces": integers([*pieces, self._frame.closing]), "markers": integers([*markers, 0])}
+        inputs = {
+            SUBWORD_IDS: integers([*subwords, self._special_tokens.closing]),
+            "markers": integers([*markers, 0]),
+        }
         return Partial(inputs, sites)
 
     def with_node(self, nodes: Sequence[Span], node: Span) -> tuple[Span, ...]:
         return in_text_order([*nodes, node] if self.top_down else [node, *nodes])
 
-    def decode(self, words: Words, guide: Guide) -> Steps[Outline]:
-        return self._decode_top_down(words, guide) if self.top_down else self._decode_bottom_up(words)
+    def decode(self, words: Words, constraints: Constraints) -> Steps[Outline]:
+        return self._decode_top_down(words, constraints) if self.top_down else self._decode_bottom_up(words)
 
-    def _decode_top_down(self, words: Words, guide: Guide) -> Steps[Outline]:
+    def _decode_top_down(self, words: Words, constraints: Constraints) -> Steps[Outline]:
         roots = np.zeros(1)
         if len(self._roots) > 1:
             scores = yield Request("scores", self.partial(words, ()).inputs)
             roots = log_softmax(scores["labels"])[self._roots]
-        best = int((roots + guide.root_mask(len(roots))).argmax())
+        best = int((roots + constraints.root_mask(len(roots))).argmax())
         root, whole = self._schema.roots[best], roots[best]
         nodes: tuple[Span, ...] = ()
         while self._schema.inner and len(nodes) != self.max_nodes:
@@ -132,7 +136,7 @@ class InsertionDecoder:
             if node is None:
                 break
             nodes = self.with_node(nodes, node)
-        return Outline(root, nodes, chance(whole), chances(roots))
+        return Outline(root, nodes, probability(whole), probabilities(roots))
 
     def _decode_bottom_up(self, words: Words) -> Steps[Outline]:
         nodes: tuple[Span, ...] = ()
@@ -148,12 +152,12 @@ class InsertionDecoder:
             if node is None or has_ended:
                 # It stopped short of a root: take its best, and dissolve the nodes that may not sit in it.
                 root, whole = self._schema.roots[roots.argmax()], whole + roots.max()
-                return self._without_misfits(Outline(root, nodes, chance(whole), chances(roots)))
+                return self._without_misfits(Outline(root, nodes, probability(whole), probabilities(roots)))
             whole += score
             nodes = self.with_node(nodes, node)
             if self._is_root(node, len(words)) and node.label not in self._schema.inner:
                 break  # nothing may wrap this root, so only the end can follow
-        return Outline(nodes[0].label, nodes[1:], chance(whole), chances(roots))
+        return Outline(nodes[0].label, nodes[1:], probability(whole), probabilities(roots))
 
     def _is_root(self, node: Span, length: int) -> bool:
         return node.end - node.start == length and node.label in self._schema.roots
@@ -186,7 +190,7 @@ class InsertionDecoder:
                 ]
                 if places:
                     score, start, end = max(places)
-                    return Span(label, start, end, chance(score)), score
+                    return Span(label, start, end, probability(score)), score
         return None, labels[self.end_of_prediction]
 
     def _places(

@@ -4,19 +4,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nestling.decoding.pieces import Frame
 from nestling.decoding.steps import (
+    SUBWORD_IDS,
     Array,
     Arrays,
-    Guide,
+    Constraints,
     Request,
     Steps,
     Words,
-    chance,
-    chances,
     integers,
     log_softmax,
+    probabilities,
+    probability,
 )
+from nestling.decoding.subwords import SpecialTokens
 from nestling.outline import Outline
 from nestling.schema import Schema
 from nestling.settings import Settings
@@ -28,12 +29,12 @@ class PointerDecoder:
 
     max_words = 256
     max_nodes: int | None = 64
-    reserved_pieces = 0
+    reserved_subwords = 0
     obeys_roots = True
 
-    def __init__(self, schema: Schema, settings: Settings, frame: Frame) -> None:
+    def __init__(self, schema: Schema, settings: Settings, special_tokens: SpecialTokens) -> None:
         self._schema = schema
-        self._frame = frame
+        self._special_tokens = special_tokens
         self.close = len(schema.labels)
         self.end = self.close + 1
         self.first_word = self.end + 1
@@ -44,8 +45,8 @@ class PointerDecoder:
         ]
 
     def inputs(self, words: Words) -> Arrays:
-        framed = self._frame.around(words)
-        return {"pieces": framed["pieces"], "first": framed["first"]}
+        framed = self._special_tokens.around(words)
+        return {SUBWORD_IDS: framed[SUBWORD_IDS], "first": framed["first"]}
 
     def actions(self, outline: Outline, length: int) -> list[int]:
         """The actions that write this tree."""
@@ -70,14 +71,18 @@ class PointerDecoder:
             cache = np.concatenate([cache, scores["cached"]])
             action = choose(log_softmax(scores["actions"][0, : self.first_word + len(words)]))
 
-    def decode(self, words: Words, guide: Guide) -> Steps[Outline]:
+    def decode(self, words: Words, constraints: Constraints) -> Steps[Outline]:
         nodes: list[Span] = []  # the root too; an open node's end is not yet known
         unclosed: list[tuple[int, float]] = []  # index in nodes, and the score of its opening
         copied, whole, roots = 0, 0.0, np.zeros(0)
 
         def legal_actions() -> list[int]:
             if not unclosed:
-                return self._roots if guide.roots is None else [self._roots[root] for root in guide.roots]
+                return (
+                    self._roots
+                    if constraints.roots is None
+                    else [self._roots[root] for root in constraints.roots]
+                )
             node, legal = nodes[unclosed[-1][0]], []
             if copied < len(words):
                 legal.append(self.first_word + copied)
@@ -102,11 +107,13 @@ class PointerDecoder:
                 copied += 1
             elif action == self.close:
                 index, opening = unclosed.pop()
-                nodes[index] = nodes[index]._replace(end=copied, confidence=chance(opening + scores[action]))
+                nodes[index] = nodes[index]._replace(
+                    end=copied, confidence=probability(opening + scores[action])
+                )
             else:
                 unclosed.append((len(nodes), scores[action]))
                 nodes.append(Span(self._schema.labels[action], copied, copied))
             return action if unclosed else None
 
         yield from self.generate(words, choose)
-        return Outline(nodes[0].label, tuple(nodes[1:]), chance(whole), chances(roots))
+        return Outline(nodes[0].label, tuple(nodes[1:]), probability(whole), probabilities(roots))

@@ -16,8 +16,12 @@ from nestling.tree import Span
 
 Array = NDArray[Any]
 Arrays = dict[str, Array]
-WordPieces = tuple[int, ...]
-Words = Sequence[WordPieces]
+Subwords = tuple[int, ...]
+Words = Sequence[Subwords]
+
+# The names that stored graphs give these two tensors.
+SUBWORD_IDS = "pieces"
+SENTENCE_EMBEDDING = "gist"
 
 
 class Request(NamedTuple):
@@ -31,7 +35,7 @@ Result = TypeVar("Result")
 Steps = Generator[Request, Arrays, Result]
 
 
-class Guide(NamedTuple):
+class Constraints(NamedTuple):
     """What a decoder is told beside the words."""
 
     roots: tuple[int, ...] | None = None  # those of the schema's roots that it may choose
@@ -47,10 +51,10 @@ class Guide(NamedTuple):
 class Decoder(Protocol):
     max_words: int
     max_nodes: int | None
-    reserved_pieces: int  # room that the encoder's input needs beside the text
+    reserved_subwords: int  # room that the encoder's input needs beside the text
     obeys_roots: bool
 
-    def decode(self, words: Words, guide: Guide) -> Steps[Outline]: ...
+    def decode(self, words: Words, constraints: Constraints) -> Steps[Outline]: ...
 
 
 def run(steps: Steps[Result], answer: Callable[[Request], Arrays]) -> Result:
@@ -77,15 +81,15 @@ def remembering(steps: Steps[Result], memory: dict[Hashable, Arrays]) -> Steps[R
         return result
 
 
-def with_gist(steps: Steps[Result]) -> Steps[tuple[Result, Array]]:
-    """The result, and the `gist` of the first answer: one vector for the whole text."""
+def with_embedding(steps: Steps[Result]) -> Steps[tuple[Result, Array]]:
+    """The result, and the sentence embedding that the first answer holds."""
     scores = yield next(steps)
-    gist = scores["gist"]
+    embedding = scores[SENTENCE_EMBEDDING]
     try:
         while True:
             scores = yield steps.send(scores)
     except StopIteration as finished:
-        return finished.value, gist
+        return finished.value, embedding
 
 
 def integers(values: Any) -> Array:
@@ -98,9 +102,9 @@ def log_softmax(scores: Array) -> Array:
     return result
 
 
-def chance(log_probability: float) -> float:
+def probability(log_probability: float) -> float:
     return math.exp(min(0.0, log_probability))
 
 
-def chances(log_probabilities: Array) -> tuple[float, ...]:
+def probabilities(log_probabilities: Array) -> tuple[float, ...]:
     return tuple(np.exp(log_probabilities).tolist())

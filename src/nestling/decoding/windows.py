@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from nestling.decoding.steps import Decoder, Guide, Steps, Words
+from nestling.decoding.steps import Constraints, Decoder, Steps, Words
 from nestling.outline import Outline, between, shifted
 from nestling.tree import NO_INTENT, Span
 
@@ -19,11 +19,11 @@ class Window(NamedTuple):
     end: int
 
 
-def windows(words: Words, max_words: int, max_pieces: int) -> Iterator[Window]:
+def windows(words: Words, max_words: int, max_subwords: int) -> Iterator[Window]:
     start = 0
     while True:
         totals = accumulate(map(len, words[start : start + min(WINDOW_WORDS, max_words)]))
-        size = sum(total <= max_pieces for total in totals)
+        size = sum(total <= max_subwords for total in totals)
         end = start + size
         if end == len(words):
             yield Window(start, end, end)
@@ -39,7 +39,7 @@ def decode_windows(
     nodes: list[Span] = []
     answered, confidence = 0, 1.0
     for start, handover, end in cuts:
-        outline = yield from decoder.decode(words[start:end], Guide(hints=between(hints, start, end)))
+        outline = yield from decoder.decode(words[start:end], Constraints(hints=between(hints, start, end)))
         confidence *= outline.confidence or 0.0
         for node in shifted(outline.nodes, start):
             if answered <= node.start < handover:

@@ -2,10 +2,10 @@
 
 from nestling.drawing.contents import draw_contents
 from nestling.drawing.listing import list_misses
-from nestling.drawing.markup import tree_html
 from nestling.drawing.report import report_html
 from nestling.drawing.scores import draw_scores
 from nestling.drawing.text import plain
 from nestling.drawing.trees import draw_tree
+from nestling.markup import tree_html
 
 __all__ = ["draw_contents", "draw_scores", "draw_tree", "list_misses", "plain", "report_html", "tree_html"]

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable
 from math import ceil
 
-from nestling.drawing.markup import escape
 from nestling.drawing.misses import Confusion
 from nestling.drawing.text import draw_label
+from nestling.markup import escape
 from nestling.tree import NO_INTENT, Label
 
 MOST_LABELS = 40

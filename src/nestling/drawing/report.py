@@ -5,12 +5,12 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import count
 
 from nestling.dataset import Example
-from nestling.drawing.markup import escape, static_file, tree_markup
 from nestling.drawing.matrix import matrix_html
 from nestling.drawing.misses import Comparison, compare
 from nestling.drawing.scores import labels_table, summary_tables
 from nestling.drawing.table import Table
 from nestling.drawing.text import draw_label
+from nestling.markup import escape, static_file, tree_markup
 from nestling.scoring import Change, Scores, score
 from nestling.tree import Tree
 

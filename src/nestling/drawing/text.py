@@ -6,9 +6,7 @@ import regex
 from rich.console import Console
 from rich.text import Text
 
-from nestling.tree import BRACKET_PREFIXES, Label
-
-DOUBTFUL = 0.5  # a lower confidence is pointed out
+from nestling.tree import Label
 
 # The joiners and tags are left alone: emoji and several scripts are spelt with them.
 _HIDDEN = regex.compile(
@@ -30,7 +28,7 @@ def draw_label(label: Label) -> Text:
     """The label as it was typed, behind a prefix that tells its kind where there is no colour."""
     if label.kind is None:
         return Text(str(label), "dim")
-    text = Text.assemble((plain(f"{BRACKET_PREFIXES[label.kind]}{label.name}"), _KIND_STYLES[label.kind]))
+    text = Text.assemble((plain(label.prefixed), _KIND_STYLES[label.kind]))
     for name, part in (("role", label.role), ("group", label.group)):
         if part is not None:
             text.append(f" {name}={plain(part)}")

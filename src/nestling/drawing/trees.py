@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.text import Text
 
-from nestling.drawing.text import DOUBTFUL, draw_label, fold, plain
+from nestling.drawing.text import draw_label, fold, plain
+from nestling.markup import DOUBTFUL
 from nestling.tree import Tree
 
 _ASCII_GUIDES = str.maketrans("├└─│", "+`-|")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nestling.errors import DataError, TextTooLongError
+from nestling.errors import DataError, TextTooLongError, or_refusal
 from nestling.runtime.parser import load
 
 
@@ -33,7 +33,5 @@ class BatchParser:
     def _answer(self, text: object) -> dict[str, Any]:
         if not isinstance(text, str):
             return {"error": "the row has no text"}
-        try:
-            return self._parser.parse(text).to_dict()
-        except TextTooLongError as refusal:
-            return {"error": str(refusal)}
+        tree = or_refusal(self._parser.parse, text)
+        return {"error": str(tree)} if isinstance(tree, TextTooLongError) else tree.to_dict()

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from nestling.dataset import Example
-from nestling.runtime.parser import Parser, parse_or_refuse, pipeline_of
+from nestling.runtime.parser import Parser, model_of
 from nestling.tree import Tree
 
 _log = logging.getLogger("nestling")
@@ -12,8 +12,10 @@ _log = logging.getLogger("nestling")
 
 def predict(parser: Parser, gold: Sequence[Example], threads: int | None = None) -> list[Tree | None]:
     """The tree of each raw text, or None where the model refuses it."""
-    results = list(parse_or_refuse(parser, (example.tree.text for example in gold), threads))
-    refused = [(example, why) for example, why in zip(gold, results, strict=True) if isinstance(why, str)]
+    results = list(model_of(parser).parse_each((example.tree.text for example in gold), threads))
+    refused = [
+        (example, why) for example, why in zip(gold, results, strict=True) if not isinstance(why, Tree)
+    ]
     if refused:
         example, why = refused[0]
         _log.warning("%s: %s. Refused texts count as misses (%d in all)", example.place, why, len(refused))
@@ -21,7 +23,7 @@ def predict(parser: Parser, gold: Sequence[Example], threads: int | None = None)
 
 
 def warn_of_unknown_labels(parser: Parser, gold: Sequence[Example]) -> None:
-    known = pipeline_of(parser).schema.index
+    known = model_of(parser).pipeline.schema.index
     unknown = [
         (example.place, label)
         for example in gold

@@ -8,19 +8,20 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from nestling.decoding.subwords import SubwordTokenizer
 from nestling.errors import ModelError
 from nestling.files import PARTIAL_SUFFIX, replacing
 from nestling.runtime.manifest import Manifest
-from nestling.runtime.trust import Scope, Trust
+from nestling.runtime.scope import Scope
 
 MANIFEST = "nestling.json"
 TOKENIZER = "tokenizer.json"
-LEXICON = "lexicon.json"
+GAZETTEER = "lexicon.json"
 SCOPE = "scope.npz"
 WEIGHTS = "weights.safetensors"
 
 _DIGEST = "[0-9a-f]{16}"
-_NAMED = (re.escape(name).replace(r"\.", rf"-{_DIGEST}\.") for name in (TOKENIZER, LEXICON, SCOPE, WEIGHTS))
+_NAMED = (re.escape(name).replace(r"\.", rf"-{_DIGEST}\.") for name in (TOKENIZER, GAZETTEER, SCOPE, WEIGHTS))
 _STORED = rf"{'|'.join(_NAMED)}|\w+-{_DIGEST}\.onnx"
 _OURS = re.compile(rf"{re.escape(MANIFEST)}|{_STORED}|\..+{re.escape(PARTIAL_SUFFIX)}")
 _LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -50,9 +51,15 @@ def checked_file(folder: Path, manifest: Manifest, name: str) -> Path:
     raise ModelError(f"cannot open the model {folder}: {path.name} {cause}; copy the whole folder again")
 
 
-def read_trust(folder: Path, manifest: Manifest) -> Trust:
-    scope = Scope.load(checked_file(folder, manifest, SCOPE)) if SCOPE in manifest.files else None
-    return Trust(manifest.calibration, scope)
+def read_scope(folder: Path, manifest: Manifest) -> Scope | None:
+    """A model of entities alone has none."""
+    return Scope.load(checked_file(folder, manifest, SCOPE)) if SCOPE in manifest.files else None
+
+
+def read_tokenizer(folder: Path, manifest: Manifest) -> SubwordTokenizer:
+    return SubwordTokenizer(
+        checked_file(folder, manifest, TOKENIZER).read_text("utf-8"), manifest.special_tokens
+    )
 
 
 def check_replaceable(folder: Path) -> None:

@@ -7,11 +7,11 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from nestling.decoding.pieces import Frame
+from nestling.decoding.subwords import SpecialTokens
 from nestling.errors import ModelError
-from nestling.runtime.trust import Calibration
+from nestling.runtime.calibration import Calibration
 from nestling.schema import Schema
-from nestling.settings import Settings, stored_settings
+from nestling.settings import Settings, from_stored, to_stored
 from nestling.version import __version__
 
 FORMAT_VERSION = 1
@@ -25,7 +25,7 @@ def digest_of(value: Any) -> str:
 class Manifest:
     settings: Settings
     schema: Schema
-    frame: Frame
+    special_tokens: SpecialTokens
     encoder: dict[str, Any]  # its configuration, so that further training needs no download
     calibration: Calibration
     files: dict[str, str]  # from a plain name, such as tokenizer.json, to its name in the folder
@@ -35,8 +35,13 @@ class Manifest:
         stored = {
             "format_version": FORMAT_VERSION,
             "family": self.settings.model,
-            **asdict(self),
+            "settings": to_stored(self.settings),
             "schema": self.schema.to_dict(),
+            "frame": asdict(self.special_tokens),
+            "encoder": self.encoder,
+            "calibration": asdict(self.calibration),
+            "files": self.files,
+            "training": self.training,
         }
         return json.dumps({**stored, "digest": digest_of(stored)}, indent=1).encode()
 
@@ -57,9 +62,9 @@ class Manifest:
         if stored.pop("digest", None) != digest_of(stored):
             raise ModelError("its manifest was edited or damaged; copy the model again, or train it anew")
         return cls(
-            stored_settings(stored["settings"]),
+            from_stored(stored["settings"]),
             Schema.from_dict(stored["schema"]),
-            Frame(**stored["frame"]),
+            SpecialTokens(**stored["frame"]),
             stored["encoder"],
             Calibration(**stored["calibration"]),
             stored["files"],

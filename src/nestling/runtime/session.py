@@ -3,12 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
-
-# ONNX Runtime reports usage to its makers unless this is set before it is imported.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
-import onnxruntime
+from typing import Any, Literal
 
 from nestling.decoding.steps import Arrays, Request
 from nestling.errors import OptionError
@@ -19,8 +14,17 @@ _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _SLOWER_FUSIONS = {"cpu": ["SkipLayerNormFusion"], "cuda": []}  # it costs a tenth of a short text's pass
 
 
-def open_session(path: Path, device: Device = "cpu") -> onnxruntime.InferenceSession:
+def import_onnxruntime() -> Any:
+    """It reports usage to its makers unless told otherwise, in the environment and before its import."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    return onnxruntime
+
+
+def open_session(path: Path, device: Device = "cpu") -> Any:
     """A session that runs on the calling thread alone: texts are spread over cores, not one text's work."""
+    onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4  # failures are raised, and need no log line too

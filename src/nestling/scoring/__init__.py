@@ -3,7 +3,7 @@
 from nestling.scoring.change import Change, Miss
 from nestling.scoring.compare import is_right, score
 from nestling.scoring.contents import Contents, describe
-from nestling.scoring.hazards import check
+from nestling.scoring.data_checks import check
 from nestling.scoring.scores import Matches, Scores, Share
 
 __all__ = [

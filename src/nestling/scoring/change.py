@@ -43,7 +43,7 @@ class Change:
 
     @property
     def _distinct(self) -> tuple[int, int]:
-        """A text that is repeated is one piece of evidence."""
+        """A text that is repeated is one subword of evidence."""
         fixed, broken = ({miss.example.tree.text for miss in own} for own in (self.fixed, self.broken))
         return len(fixed), len(broken)
 

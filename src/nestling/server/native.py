@@ -10,8 +10,9 @@ from typing import Annotated, Any, Self
 from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from nestling.decoding.options import ParseOptions
 from nestling.errors import OptionError, TextTooLongError
-from nestling.runtime.parser import Parser
+from nestling.runtime.parser import Parser, model_of
 from nestling.server.limits import MAX_ALTERNATIVES, MAX_CHARACTERS, MAX_TEXTS, check_length
 from nestling.server.log import log_tree
 from nestling.server.service import Service
@@ -53,6 +54,9 @@ class Call(BaseModel):
         if len(self.model_fields_set & {"text", "texts"}) != 1:
             raise ValueError('give either "text" or "texts"')
         return self
+
+    def options(self) -> ParseOptions:
+        return ParseOptions(self.intents, self.alternatives, self.now, self.zone)
 
 
 # The next three only describe answers, for OpenAPI: a tree that exists is valid already.
@@ -125,9 +129,7 @@ def _parse(parser: Parser, call: Call, log_texts: bool, text: str) -> bytes:
     """As JSON already, since writing a large tree would hold up the event loop."""
     try:
         check_length(text)
-        tree = parser.parse(
-            text, intents=call.intents, alternatives=call.alternatives, now=call.now, zone=call.zone
-        )
+        tree = model_of(parser).parse(text, call.options()).tree
     except TextTooLongError as refusal:
         if "text" in call.model_fields_set:
             raise

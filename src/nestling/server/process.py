@@ -14,6 +14,7 @@ from typing import Any, cast
 import uvicorn
 
 from nestling.errors import NestlingError
+from nestling.runtime.allocator import return_large_blocks
 from nestling.runtime.pools import usable_cpus
 from nestling.server import limits
 from nestling.server.access import Access
@@ -45,6 +46,7 @@ def serve(
         raise NestlingError("the token is empty; give a secret, or leave the token out")
     metrics, connections = Metrics(), Connections(max(limits.CONNECTIONS, 4 * queue))
     metrics.connections.set_function(connections.__len__)
+    return_large_blocks()
     served = ServedFolder(model, metrics, turn_away)
     workers = Workers(threads or usable_cpus(), queue)
     with _listen(host, port) as listener, closing(workers), served.watched():

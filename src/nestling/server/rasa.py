@@ -8,8 +8,9 @@ from typing import Any
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 
+from nestling.decoding.options import ParseOptions
 from nestling.errors import TextTooLongError
-from nestling.runtime.parser import Parser, ranked_parse
+from nestling.runtime.parser import Parser, model_of
 from nestling.server import rasa_answers
 from nestling.server.limits import check_length
 from nestling.server.log import log_tree
@@ -104,7 +105,7 @@ def _parse(parser: Parser, log_texts: bool, text: str) -> bytes:
     try:
         check_length(text)
         if (answer := rasa_answers.button(text)) is None:
-            tree, ranking, _ = ranked_parse(parser, text)
+            tree, ranking, _ = model_of(parser).parse(text, ParseOptions(with_ranking=True))
             answer = rasa_answers.parsed(tree, ranking)
             if log_texts:
                 log_tree(tree)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nestling.errors import NestlingError
-from nestling.runtime.allocator import return_large_blocks, trim_heaps
+from nestling.runtime.allocator import trim_heaps
 from nestling.runtime.folder import read_manifest
 from nestling.runtime.parser import Parser, load
 from nestling.server.log import say, warn
@@ -37,7 +37,6 @@ class ServedFolder:
         self._seen: Listing = {}
         self._look()
         self._complaint = ""
-        return_large_blocks()
         self.model = self._open(self._id_on_disk())
 
     @contextmanager

@@ -1,26 +1,37 @@
 """What can be set, and how presets, files and flags set it."""
 
 from nestling.settings.choosing import choose_settings
-from nestling.settings.fields import LSTM, Family, Settings, TeachingSettings, TrainingSettings, ValueSettings
+from nestling.settings.fields import (
+    LSTM,
+    DistillationSettings,
+    Family,
+    Settings,
+    TrainingSettings,
+    ValueSettings,
+)
 from nestling.settings.overrides import (
+    from_stored,
     override,
     override_from_file,
     preset_names,
     preset_settings,
-    stored_settings,
+    to_stored,
 )
+from nestling.settings.spellings import released_keys
 
 __all__ = [
     "LSTM",
+    "DistillationSettings",
     "Family",
     "Settings",
-    "TeachingSettings",
     "TrainingSettings",
     "ValueSettings",
     "choose_settings",
+    "from_stored",
     "override",
     "override_from_file",
     "preset_names",
     "preset_settings",
-    "stored_settings",
+    "released_keys",
+    "to_stored",
 ]

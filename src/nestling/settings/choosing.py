@@ -18,9 +18,9 @@ def choose_settings(
     preset: str | None,
     config: str | os.PathLike[str] | Mapping[str, Any] | None,
     flags: Mapping[str, Any],
-    earlier: Settings | None = None,
+    initial: Settings | None = None,
 ) -> Settings:
-    base = Settings() if earlier is None else _shape_of(earlier)
+    base = Settings() if initial is None else _shape_of(initial)
     settings = base = base if preset is None else preset_settings(preset, base)
     if isinstance(config, Mapping):
         settings = override(settings, config)
@@ -30,9 +30,9 @@ def choose_settings(
     if flags.get("training", {}).get("epochs") is not None:
         settings = replace(settings, training=replace(settings.training, updates=None))
 
-    if earlier is not None and settings.encoder != earlier.encoder:
+    if initial is not None and settings.encoder != initial.encoder:
         raise SettingsError(
-            f"the earlier model is built on {earlier.encoder}, so {settings.encoder} cannot start from it; "
+            f"the earlier model is built on {initial.encoder}, so {settings.encoder} cannot start from it; "
             "name no encoder, or give that model as --teacher"
         )
     needs = {family: f"--model {family}" for family in get_args(Family) if family != settings.model}
@@ -41,25 +41,33 @@ def choose_settings(
             _log.warning("the [%s] settings have no effect without %s", section, flag)
     if preset is not None and (base.encoder == LSTM) != (settings.encoder == LSTM):
         _log.warning("the preset's rates are for %s, and may not suit %s", base.encoder, settings.encoder)
-    if settings.encoder != base.encoder and settings.teaching.encoder == base.teaching.encoder is not None:
+    if (
+        settings.encoder != base.encoder
+        and settings.distillation.teacher_encoder == base.distillation.teacher_encoder is not None
+    ):
         _log.warning(
-            "the teacher stays on %s; for another language, set teaching.encoder too", base.teaching.encoder
+            "the teacher stays on %s; for another language, set distillation.teacher_encoder too",
+            base.distillation.teacher_encoder,
         )
-    if earlier is not None and earlier.teaching.variations and not settings.teaching.variations:
+    if (
+        initial is not None
+        and initial.distillation.augmented_texts
+        and not settings.distillation.augmented_texts
+    ):
         _log.warning(
             "the earlier model had a teacher, and this one has none; repeat its --preset or --config"
         )
     return settings
 
 
-def _shape_of(earlier: Settings) -> Settings:
+def _shape_of(initial: Settings) -> Settings:
     """The settings that its weights depend on."""
-    span, lstm = earlier.span, earlier.lstm
+    span, lstm = initial.span, initial.lstm
     return Settings(
-        earlier.model,
-        earlier.encoder,
+        initial.model,
+        initial.encoder,
         span=SpanSettings(span.hidden, neighbours=span.neighbours, edges=span.edges),
         lstm=LstmSettings(lstm.embedding, lstm.hidden, lstm.layers),
-        rine=earlier.rine,
-        seq2seq=earlier.seq2seq,
+        rine=initial.rine,
+        seq2seq=initial.seq2seq,
     )

@@ -1,20 +1,24 @@
 """Every setting and its default. None means: chosen from the data and the encoder."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 LSTM = "lstm"
 
 
 class Range(NamedTuple):
     least: float
-    most: float = float("inf")
+    most: float | None = None
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        """In place of pydantic's own bounds, whose import would slow the start of every command."""
+        return handler(source) | {"ge": self.least} | ({} if self.most is None else {"le": self.most})
 
 
 Count = Annotated[int, Range(1)]
 Index = Annotated[int, Range(0)]
 Amount = Annotated[float, Range(0)]
-Chance = Annotated[float, Range(0, 1)]
+Probability = Annotated[float, Range(0, 1)]
 BelowOne = Annotated[float, Range(0, 0.9999)]
 Family = Literal["span", "rine", "seq2seq"]
 
@@ -24,42 +28,48 @@ class TrainingSettings:
     epochs: Count | None = None
     updates: Count | None = None  # overrides epochs
     batch_size: Count | None = None
-    rate: Amount | None = None  # of the encoder's top layer
-    lowest_rate_share: Amount = 0.25  # of that rate, for the encoder's lowest layer
-    head_rate: Amount | None = None  # of all that is put on top of it
+    learning_rate: Amount | None = None  # of the encoder's top layer
+    layerwise_decay: Amount = 0.25  # of that rate, for the encoder's lowest layer
+    head_learning_rate: Amount | None = None  # of all that is put on top of it
     schedule: Literal["linear", "inverse_sqrt", "inverse", "constant"] = "linear"
     warmup: Index | None = None
     betas: tuple[BelowOne, BelowOne] = (0.9, 0.98)
     epsilon: Amount = 1e-6
     weight_decay: Amount = 0.01
-    clip: Amount = 1.0
+    max_grad_norm: Amount = 1.0
     patience: Count | None = None  # dev checks in a row below the best
     learn_held_out: bool = True  # in the end, where examples are few
     dropout: BelowOne = 0.1
     attention_dropout: BelowOne = 0.1
     train_embeddings: bool = False
     bf16: bool = True  # where the hardware has it
-    swap: Chance | None = None  # that a slot is replaced by another of its label, anew in each epoch
-    hide: Chance | None = None  # that a word is masked
-    spoken: Chance | None = None  # that a text loses its capitals and punctuation
 
 
 @dataclass(frozen=True)
-class TeachingSettings:
-    encoder: str | None = None  # of the teacher that is trained if none is given; else the model's own
-    variations: Index = 0  # the most texts to make from the examples, for the teacher to label
+class AugmentationSettings:
+    slot_replacement: Probability | None = None  # that a slot is replaced by another of its label
+    word_masking: Probability | None = None  # that a word is masked
+    spoken_form: Probability | None = None  # that a text loses its capitals and punctuation
+
+
+@dataclass(frozen=True)
+class DistillationSettings:
+    teacher_encoder: str | None = (
+        None  # of the teacher that is trained if none is given; else the model's own
+    )
+    augmented_texts: Index = 0  # the most texts to make from the examples, for the teacher to label
 
 
 @dataclass(frozen=True)
 class SpanSettings:
     hidden: Count = 256
     neighbours: bool = True
-    tree_loss: bool = True
-    word_loss: bool = True
+    crf_loss: bool = True
+    tagging_loss: bool = True
     edges: bool = False
     unseen_penalty: Amount = 4.0  # on a label under a parent that it never had in training
     rare_penalty: Amount = 4.0  # on a root with few examples; it fades as the data grows
-    listed_bonus: Amount = 4.0  # for a span that a value list or a regex points out
+    gazetteer_bonus: Amount = 4.0  # for a span that a value list or a regex points out
     greedy: bool = False
 
 
@@ -110,7 +120,8 @@ class Settings:
     leave_out: tuple[str, ...] = ()  # patterns; rows with such a label are neither trained on nor scored
     quantise: bool = True
     training: TrainingSettings = field(default_factory=TrainingSettings)
-    teaching: TeachingSettings = field(default_factory=TeachingSettings)
+    augmentation: AugmentationSettings = field(default_factory=AugmentationSettings)
+    distillation: DistillationSettings = field(default_factory=DistillationSettings)
     span: SpanSettings = field(default_factory=SpanSettings)
     lstm: LstmSettings = field(default_factory=LstmSettings)
     rine: RineSettings = field(default_factory=RineSettings)

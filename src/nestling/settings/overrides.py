@@ -1,19 +1,19 @@
 """Laying a preset, a TOML file or flags over settings, with each key and value checked."""
 
-import dataclasses
+import json
+import logging
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import asdict, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Any
 
 from nestling.errors import SettingsError, nearest
 from nestling.settings.fields import Settings
-
-Section = TypeVar("Section")
+from nestling.settings.spellings import PRESENT_SPELLINGS, RELEASED_SPELLINGS
 
 _PRESETS = Path(__file__).with_name("presets")
-_OTHER_NAMES = {"lr": "rate", "learning_rate": "rate", "glove": "vectors"}
-_TYPE_NAMES = {int: "a whole number", float: "a number", bool: "true or false", str: "text in quotes"}
+_NAMES_ELSEWHERE = {"lr": "learning_rate", "glove": "vectors"}
 
 
 def preset_names() -> list[str]:
@@ -39,74 +39,84 @@ def override_from_file(settings: Settings, path: Path) -> Settings:
         raise SettingsError(f"{path}: {getattr(error, 'strerror', error)}") from None
 
 
-def stored_settings(stored: Mapping[str, Any]) -> Settings:
-    """Those of a model or checkpoint. Within one format, an unknown setting has no part in parsing."""
-    known = set(_keys(Settings))
-
-    def kept(section: Mapping[str, Any], prefix: str) -> dict[str, Any]:
-        return {
-            key: kept(value, f"{key}.") if isinstance(value, Mapping) else value
-            for key, value in section.items()
-            if prefix + key in known
-        }
-
-    return override(Settings(), kept(stored, ""))
-
-
-def override(section: Section, changes: Mapping[str, Any], prefix: str = "") -> Section:
+def override(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     """A copy of the settings with these changes. None changes nothing."""
-    types = type(section).__annotations__
-    values = {}
-    for key, value in changes.items():
-        if key not in types:
-            raise SettingsError(
-                f"there is no setting {prefix + key!r}; did you mean {_meant(prefix, key)!r}?"
-            )
-        if value is None:
-            continue
-        if not dataclasses.is_dataclass(types[key]):
-            values[key] = _checked(value, types[key], prefix + key)
-        elif isinstance(value, Mapping):
-            values[key] = override(getattr(section, key), value, f"{key}.")
-        else:
+    given: dict[str, Any] = {}
+    for typed, value in _flattened(changes).items():
+        if (key := PRESENT_SPELLINGS.get(typed, typed)) in _SECTIONS:
             raise SettingsError(f"{key!r} is a section: write [{key}], and its settings below that")
-    return dataclasses.replace(section, **values)  # type: ignore[type-var]
+        if key not in _KEYS:
+            raise SettingsError(f"there is no setting {typed!r}; did you mean {_meant(typed)!r}?")
+        if value is not None and key in given:
+            raise SettingsError(f"{key} and {RELEASED_SPELLINGS[key]} are one setting; keep one")
+        if value is not None:
+            given[key] = value
+    return _validated(_nested(_flattened(asdict(settings)) | given)) if given else settings
 
 
-def _meant(prefix: str, key: str) -> str:
+def _validated(fields: Mapping[str, Any]) -> Settings:
+    from pydantic import TypeAdapter, ValidationError  # only here, so that loading a model never waits for it
+
+    try:  # as JSON, in which strict checking takes a list for a tuple and a table for a section
+        return TypeAdapter(Settings).validate_json(json.dumps(fields, default=str), strict=True)
+    except ValidationError as invalid:
+        fault = invalid.errors()[0]
+        key = ".".join(part for part in fault["loc"] if isinstance(part, str))
+        cause = "needs more items" if fault["type"] == "missing" else fault["msg"].partition(" ")[2]
+        raise SettingsError(f"{key} {cause}, not {fault['input']!r}") from None
+
+
+def to_stored(settings: Settings) -> dict[str, Any]:
+    """As a model or a checkpoint holds them."""
+    flat = _flattened(asdict(settings))
+    return _nested({RELEASED_SPELLINGS.get(key, key): value for key, value in flat.items()})
+
+
+def from_stored(stored: Mapping[str, Any]) -> Settings:
+    """They were checked before they were stored. Within one format, an unknown one has no part in parsing."""
+    flat = {PRESENT_SPELLINGS.get(key, key): value for key, value in _flattened(stored).items()}
+    if unknown := sorted(flat.keys() - _KEYS):
+        message = "stored settings of a later release are passed over (%s); upgrade Nestling to use them"
+        logging.getLogger("nestling").warning(message, ", ".join(unknown))
+    fields = _nested(
+        {
+            key: tuple(value) if isinstance(value, list) else value
+            for key, value in flat.items()
+            if key in _KEYS
+        }
+    )
+    return Settings(
+        **{key: _SECTIONS[key](**own) if key in _SECTIONS else own for key, own in fields.items()}
+    )
+
+
+def _flattened(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """With keys such as `training.epochs`."""
+    flat: dict[str, Any] = {}
+    for key, value in fields.items():
+        if isinstance(value, Mapping):
+            flat |= {f"{key}.{name}": own for name, own in value.items()}
+        elif value is not None or key not in _SECTIONS:
+            flat[str(key)] = value
+    return flat
+
+
+def _nested(flat: Mapping[str, Any]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in flat.items():
+        section, _, name = key.rpartition(".")
+        (fields.setdefault(section, {}) if section else fields)[name] = value
+    return fields
+
+
+def _meant(typed: str) -> str:
     """The nearest real key: in this section if it has one of that name, else in any."""
-    keys = list(_keys(Settings))
-    name = nearest(_OTHER_NAMES.get(key.lower(), key.lower()), (key.rpartition(".")[2] for key in keys))
-    return nearest(prefix + name, (key for key in keys if key.rpartition(".")[2] == name))
+    section, dot, name = typed.lower().rpartition(".")
+    keys = [*_KEYS, *_SECTIONS, *PRESENT_SPELLINGS]
+    name = nearest(_NAMES_ELSEWHERE.get(name, name), (key.rpartition(".")[2] for key in keys))
+    meant = nearest(section + dot + name, (key for key in keys if key.rpartition(".")[2] == name))
+    return PRESENT_SPELLINGS.get(meant, meant)
 
 
-def _keys(section: type, prefix: str = "") -> Iterator[str]:
-    for key, expected in section.__annotations__.items():
-        yield prefix + key
-        if isinstance(expected, type) and dataclasses.is_dataclass(expected):
-            yield from _keys(expected, f"{key}.")
-
-
-def _checked(value: Any, expected: Any, key: str) -> Any:
-    origin, arguments = get_origin(expected), get_args(expected)
-    if origin is Union or type(None) in arguments:
-        return _checked(value, arguments[0], key)
-    if origin is Annotated:
-        (least, most), value = arguments[1], _checked(value, arguments[0], key)
-        if least <= value <= most:
-            return value
-        wanted = f"at least {least}" if most == float("inf") else f"from {least} to {most}"
-    elif origin is Literal:
-        if value in arguments:
-            return value
-        wanted = "one of " + ", ".join(arguments)
-    elif origin is tuple:
-        any_length = arguments[-1] is Ellipsis
-        if isinstance(value, list | tuple) and (any_length or len(value) == len(arguments)):
-            return tuple(_checked(item, arguments[0], key) for item in value)
-        wanted = "a list" if any_length else f"a list of {len(arguments)}"
-    elif type(value) is expected or (type(value), expected) == (int, float):
-        return expected(value)
-    else:
-        wanted = _TYPE_NAMES[expected]
-    raise SettingsError(f"{key} must be {wanted}, not {value!r}")
+_SECTIONS: dict[str, Any] = {name: own for name, own in Settings.__annotations__.items() if is_dataclass(own)}
+_KEYS = frozenset(_flattened(asdict(Settings())))

@@ -14,7 +14,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from nestling.drawing import plain
 from nestling.scoring import Scores
 from nestling.settings import Settings
-from nestling.training.trusting import ENOUGH_DEV_EXAMPLES
+from nestling.training.calibration.assessment import ENOUGH_DEV_EXAMPLES
 
 _SECONDS_BETWEEN_LINES = 60
 
@@ -47,11 +47,12 @@ class Reporter:
         self._last_said = time.monotonic()
 
     def starting(self, family: str, labels: int, record: dict[str, Any]) -> None:
-        taught = f", and {record['taught_examples']:,} by a teacher," if record["taught_examples"] else ""
+        by_teacher = f", and {record['taught_examples']:,} by a teacher," if record["taught_examples"] else ""
         updates = record["plan"]["updates"] + record["plan"]["last_updates"]
-        team = f" in {record['processes']} processes" if record["processes"] > 1 else ""
+        processes = f" in {record['processes']} processes" if record["processes"] > 1 else ""
         self.say(
-            f"Training {family}{team} on {record['examples']:,} examples{taught} with {labels} labels, "
+            f"Training {family}{processes} on {record['examples']:,} examples{by_teacher} "
+            f"with {labels} labels, "
             f"for up to {updates:,} updates. "
             f"Dev data: {record['dev_examples']:,} examples, {record['dev_source']}"
         )

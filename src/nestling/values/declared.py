@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from nestling.dataset import Dataset, Example
-from nestling.decoding.lexicon import Lexicon, key_of
+from nestling.decoding.gazetteer import Gazetteer, key_of
 from nestling.errors import SettingsError, nearest
 from nestling.settings import Settings, ValueSettings
 from nestling.tree import Tree
@@ -26,10 +26,10 @@ def _slots(examples: Iterable[Example]) -> list[Tree]:
     return [node for example in examples for node in example.tree.walk() if node.kind == "slot"]
 
 
-def learn_lexicon(dataset: Dataset, examples: Sequence[Example], warn: Warn) -> Lexicon:
+def learn_gazetteer(dataset: Dataset, examples: Sequence[Example], warn: Warn) -> Gazetteer:
     """The lists and regexes of the labels that these examples have, and the values that their nodes carry."""
     slots = _slots(examples)
-    labels, lexicon = {node.label for node in slots}, Lexicon()
+    labels, gazetteer = {node.label for node in slots}, Gazetteer()
     entries = [
         (entry.label, text, entry.value)
         for entry in dataset.values
@@ -37,25 +37,25 @@ def learn_lexicon(dataset: Dataset, examples: Sequence[Example], warn: Warn) -> 
     ]
     for label, text, value in entries:
         if label is None:
-            _add(lexicon.synonyms, key_of(text), value, warn)
+            _add(gazetteer.synonyms, key_of(text), value, warn)
     for label, text, value in [*entries, *((node.label, node.text, node.value) for node in slots)]:
         if label is not None and label in labels and value is not None:
             key = key_of(text)
             is_bare_entry = value == text  # a lookup's, which a synonym may give a better value
             _add(
-                lexicon.listed.setdefault(label, {}),
+                gazetteer.listed.setdefault(label, {}),
                 key,
-                lexicon.synonyms.get(key, value) if is_bare_entry else value,
+                gazetteer.synonyms.get(key, value) if is_bare_entry else value,
                 warn,
             )
 
     for entry in dataset.regexes:
         if entry.label in labels:
-            lexicon.regexes.setdefault(entry.label, []).append(entry.regex)
+            gazetteer.regexes.setdefault(entry.label, []).append(entry.regex)
     named = {entry.label for entry in (*dataset.values, *dataset.regexes)}  # type: ignore[attr-defined]
     if unused := sorted(named - labels - {None}):
         warn(f"no example has a slot named {str(unused)[1:-1]}, so their lists and regexes are not used")
-    return lexicon
+    return gazetteer
 
 
 def _add(values: dict[str, Any], key: str, value: Any, warn: Warn) -> None:

@@ -23,7 +23,7 @@ class Values:
         for label in resolvers.keys() - slots:
             hint = f"; did you mean {nearest(label, slots)!r}?" if slots else ""
             raise OptionError(f"the model has no slot {label!r} to resolve{hint}")
-        self._lexicon = pipeline.lexicon
+        self._gazetteer = pipeline.gazetteer
         self._local_zone: tzinfo | None = None
         self._resolvers = dict(resolvers)
         declared = asdict(pipeline.settings.values).items()
@@ -45,7 +45,9 @@ class Values:
         def resolve_or_look_up(label: str, text: str, now: datetime) -> Any:
             value = resolve(types[label], text, now)
             # A listed date would be that of the day on which the list was written.
-            return self._lexicon.value(label, text) if value is None and types[label] != "datetime" else value
+            return (
+                self._gazetteer.value(label, text) if value is None and types[label] != "datetime" else value
+            )
 
         self._local_zone = get_localzone()
         self._resolvers |= {label: partial(resolve_or_look_up, label) for label in types}
@@ -67,12 +69,12 @@ class Values:
             raise OptionError(f"the reference time {now} is out of range") from None
 
     def fill(self, tree: Tree, now: datetime) -> Tree:
-        if not self._resolvers and not self._lexicon:
+        if not self._resolvers and not self._gazetteer:
             return tree
         value = None
         if tree.kind == "slot" and tree.label is not None:
             resolver = self._resolvers.get(tree.label)
-            value = resolver(tree.text, now) if resolver else self._lexicon.value(tree.label, tree.text)
+            value = resolver(tree.text, now) if resolver else self._gazetteer.value(tree.label, tree.text)
         children, alternatives = (
             tuple(self.fill(each, now) for each in own) for own in (tree.children, tree.alternatives)
         )

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
-from nestling.decoding.pieces import Pieces
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import Arrays, Words
+from nestling.decoding.subwords import SubwordTokenizer
 from nestling.outline import Outline
 from nestling.schema import Schema
 
@@ -20,29 +20,30 @@ PADDING = -1  # fills out every array of integers in a batch; floats get 0
 
 
 class Encoder(nn.Module):
-    """Maps `pieces` [batch, pieces] to states [batch, pieces, width]."""
+    """Maps `subwords` [batch, subwords] to states [batch, subwords, width]."""
 
     width: int
-    pieces: Pieces
-    embedding: nn.Embedding  # of the pieces
+    tokenizer: SubwordTokenizer
+    embedding: nn.Embedding  # of the subwords
     description: dict[str, Any]
-    rate: float  # a learning rate that suits it
-    head_rate: float
+    learning_rate: float  # that suits it
+    head_learning_rate: float
     passes: float  # how many epochs it needs, against a pretrained encoder's 1
 
     def depth(self, weight_name: str) -> float:
         """From 0 for the top layer to 1 for the embeddings: deeper pretrained layers take smaller steps."""
         return 0
 
-    def rows(self, pieces: Pieces) -> Rows:
+    def rows(self, tokenizer: SubwordTokenizer) -> Rows:
         """The layers that follow the vocabulary, where that differs from model to model."""
         return {}
 
 
 class Network(nn.Module, ABC):
-    """A network's graphs are the methods that its decoder requests by name; each returns named tensors.
+    """A network's graphs are the methods that its decoder requests by name.
 
-    The first graph that it requests also returns the text's `gist`.
+    Each takes the request's inputs in their order, and returns named tensors.
+    The first graph that it requests also returns the sentence embedding.
     """
 
     passes: ClassVar[float] = 1.0  # how many epochs it needs, against the span family's 1
@@ -58,12 +59,12 @@ class Network(nn.Module, ABC):
         """The layers that follow the labels, so that a model with other labels can start from this one."""
 
     @abstractmethod
-    def lessons(self, words: Words, outline: Outline) -> list[Arrays]:
-        """The rows of inputs and targets that teach one example. Each has `pieces`."""
+    def featurise(self, words: Words, outline: Outline) -> list[Arrays]:
+        """The rows of inputs and targets for one example. Each has `SUBWORD_IDS`."""
 
     @abstractmethod
     def forward(self, batch: Tensors) -> Tensor:
-        """The mean loss of a padded batch of lessons."""
+        """The mean loss of a padded batch of instances."""
 
 
 def is_exporting() -> bool:
@@ -84,11 +85,11 @@ def pick(rows: Tensor, positions: Tensor) -> Tensor:
     return nn.functional.embedding(unpadded(positions) + offsets, rows.flatten(0, 1))
 
 
-def gist_of(states: Tensor, pieces: Tensor) -> Tensor:
-    """One vector for each text, [batch, width]: the mean of its pieces' states."""
+def mean_pooled(states: Tensor, subwords: Tensor) -> Tensor:
+    """One vector for each text, [batch, width]: the mean of its subwords' states."""
     if is_exporting():
         return states.mean(1)
-    present = (pieces != PADDING)[..., None].to(states.dtype)
+    present = (subwords != PADDING)[..., None].to(states.dtype)
     return (states * present).sum(1) / present.sum(1)
 
 

@@ -17,7 +17,8 @@ class Dropout(nn.Dropout):
         return input * kept.to(input.dtype).mul_(1 / (1 - self.p))
 
 
-def use_fast_dropout(network: nn.Module) -> None:
-    for module in network.modules():
+def use_fast_dropout(model: nn.Module) -> None:
+    """Replace the dropout layers of a library's model."""
+    for name, module in list(model.named_modules()):
         if type(module) is nn.Dropout:
-            module.__class__ = Dropout
+            model.set_submodule(name, Dropout(module.p).train(module.training))

@@ -8,36 +8,39 @@ import torch
 from tokenizers import Tokenizer, models, normalizers
 from torch import Tensor, nn
 
-from nestling.decoding.pieces import Frame, Pieces
+from nestling.decoding.subwords import SpecialTokens, SubwordTokenizer
 from nestling.settings import Settings
 from nestling.training.networks.base import PADDING, Encoder, Rows, unpadded
+from nestling.training.networks.dropout import Dropout
 from nestling.training.networks.word_vectors import read_word_vectors
 
 _SPECIALS = ("<BOS>", "<EOS>", "<UNK>")
-_FRAME = Frame(opening=0, closing=1, unknown=2, mask=2, capacity=512)
+_SPECIAL_TOKENS = SpecialTokens(opening=0, closing=1, unknown=2, mask=2, capacity=512)
 
 
-def _words_of(pieces: Pieces) -> list[str]:
-    vocabulary = Tokenizer.from_str(pieces.tokenizer_json).get_vocab()
+def _words_of(tokenizer: SubwordTokenizer) -> list[str]:
+    vocabulary = Tokenizer.from_str(tokenizer.tokenizer_json).get_vocab()
     return sorted(vocabulary, key=vocabulary.__getitem__)
 
 
 class LstmEncoder(Encoder):
-    rate = head_rate = 2e-3
+    learning_rate = head_learning_rate = 2e-3
     passes = 4.0
-    drop_chances: Tensor
+    drop_probabilities: Tensor
 
-    def __init__(self, settings: Settings, training_words: Iterable[str], earlier: Pieces | None) -> None:
+    def __init__(
+        self, settings: Settings, training_words: Iterable[str], initial: SubwordTokenizer | None
+    ) -> None:
         super().__init__()
         lstm, dropout = settings.lstm, settings.training.dropout
         normaliser = normalizers.Sequence([normalizers.Strip(), normalizers.Lowercase()])
         counts = Counter(map(normaliser.normalize_str, training_words))
         common = {word for word, count in counts.items() if count >= lstm.min_count}
-        known = sorted(common.union(_words_of(earlier)[len(_SPECIALS) :] if earlier else ()))
+        known = sorted(common.union(_words_of(initial)[len(_SPECIALS) :] if initial else ()))
         vocabulary = {word: index for index, word in enumerate([*_SPECIALS, *known])}
-        tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token=_SPECIALS[_FRAME.unknown]))
+        tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token=_SPECIALS[_SPECIAL_TOKENS.unknown]))
         tokenizer.normalizer = normaliser
-        self.pieces = Pieces(tokenizer.to_str(), _FRAME)
+        self.tokenizer = SubwordTokenizer(tokenizer.to_str(), _SPECIAL_TOKENS)
         self.width = 2 * lstm.hidden
         self.description = {"model_type": "lstm", "vocab_size": len(vocabulary)}
 
@@ -46,9 +49,11 @@ class LstmEncoder(Encoder):
         if lstm.vectors is not None:
             for word, vector in read_word_vectors(Path(lstm.vectors), set(known), lstm.embedding).items():
                 self.embedding.weight.data[vocabulary[word]] = torch.tensor(vector)
-        chances = [lstm.word_dropout / (lstm.word_dropout + max(1, counts[word])) for word in known]
-        self.register_buffer("drop_chances", torch.tensor([0.0] * len(_SPECIALS) + chances), persistent=False)
-        self.dropout = nn.Dropout(dropout)
+        probabilities = [lstm.word_dropout / (lstm.word_dropout + max(1, counts[word])) for word in known]
+        self.register_buffer(
+            "drop_probabilities", torch.tensor([0.0] * len(_SPECIALS) + probabilities), persistent=False
+        )
+        self.dropout = Dropout(dropout)
         between_layers = dropout if lstm.layers > 1 else 0
         self.lstm = nn.LSTM(
             lstm.embedding,
@@ -59,23 +64,25 @@ class LstmEncoder(Encoder):
             bidirectional=True,
         )
 
-    def rows(self, pieces: Pieces) -> Rows:
-        return {"encoder.embedding": _words_of(pieces)}
+    def rows(self, tokenizer: SubwordTokenizer) -> Rows:
+        return {"encoder.embedding": _words_of(tokenizer)}
 
-    def embed(self, pieces: Tensor) -> Tensor:
-        pieces = unpadded(pieces)
+    def embed(self, subwords: Tensor) -> Tensor:
+        subwords = unpadded(subwords)
         if self.training:
-            pieces = pieces.masked_fill(self.drop_chances[pieces].bernoulli().bool(), _FRAME.unknown)
-        embedded: Tensor = self.dropout(self.embedding(pieces))
+            subwords = subwords.masked_fill(
+                self.drop_probabilities[subwords].bernoulli().bool(), _SPECIAL_TOKENS.unknown
+            )
+        embedded: Tensor = self.dropout(self.embedding(subwords))
         return embedded
 
-    def forward(self, pieces: Tensor, embedded: Tensor) -> Tensor:
-        if len(pieces) == 1:  # the exported graph reads one text, unpadded
+    def forward(self, subwords: Tensor, embedded: Tensor) -> Tensor:
+        if len(subwords) == 1:  # the exported graph reads one text, unpadded
             alone: Tensor = self.lstm(embedded)[0]
             return alone
         # A batch has few lengths, and on a CPU a pass for each is several times faster than a packed one.
-        lengths = (pieces != PADDING).sum(1)
-        states = embedded.new_zeros(*pieces.shape, self.width)
+        lengths = (subwords != PADDING).sum(1)
+        states = embedded.new_zeros(*subwords.shape, self.width)
         for length in lengths.unique().tolist():
             rows = lengths == length
             states[rows, :length] = self.lstm(embedded[rows, :length])[0].to(states.dtype)

@@ -11,11 +11,12 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from nestling.decoding.pieces import Frame, Pieces
+from nestling.decoding.subwords import SpecialTokens, SubwordTokenizer
 from nestling.errors import SettingsError
 from nestling.settings import Settings
 from nestling.training.networks.base import PADDING, Encoder, is_exporting, unpadded
-from nestling.training.networks.layers import Layer
+from nestling.training.networks.dropout import use_fast_dropout
+from nestling.training.networks.transformer_layers import Layer
 from nestling.tree import Label
 
 _TYPES = ("bert", "roberta", "xlm-roberta", "distilbert")
@@ -24,19 +25,22 @@ _PLAIN: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False, "a
 
 
 class PretrainedEncoder(Encoder):
-    head_rate = 2e-3
+    head_learning_rate = 2e-3
 
-    def __init__(self, model: Any, pieces: Pieces, settings: Settings) -> None:
+    def __init__(self, model: Any, tokenizer: SubwordTokenizer, settings: Settings) -> None:
         super().__init__()
-        self.model, self.pieces, config = model, pieces, model.config
+        self.model, self.tokenizer, config = model, tokenizer, model.config
         model.pooler = None
+        use_fast_dropout(model)
         self.embedding.requires_grad_(settings.training.train_embeddings)
         self.width = config.hidden_size
         modules = (getattr(model, "transformer", None) or model.encoder).layer
         self._layers = [Layer.of(module, config.num_attention_heads) for module in modules]
         self.description = {key: value for key, value in config.to_diff_dict().items() if key[0] != "_"}
         # Wider and deeper encoders want smaller steps: 3e-4 for MiniLM-L6, 5e-5 for a base size.
-        self.rate = min(1e-3, 3e-4 * (384 / self.width) ** 2 * math.sqrt(6 / config.num_hidden_layers))
+        self.learning_rate = min(
+            1e-3, 3e-4 * (384 / self.width) ** 2 * math.sqrt(6 / config.num_hidden_layers)
+        )
         self.passes = max(1, 384 / self.width)  # and narrow ones know less to begin with
 
     @property
@@ -61,25 +65,27 @@ class PretrainedEncoder(Encoder):
         positions = config.max_position_embeddings - _first_position(config)
         unknown = tokenizer.unk_token_id
         mask = unknown if tokenizer.mask_token_id is None else tokenizer.mask_token_id
-        frame = Frame(tokenizer.cls_token_id, tokenizer.sep_token_id, unknown, mask, positions - 2)
-        return cls(model, Pieces(tokenizer.backend_tokenizer.to_str(), frame), settings)
+        special_tokens = SpecialTokens(
+            tokenizer.cls_token_id, tokenizer.sep_token_id, unknown, mask, positions - 2
+        )
+        return cls(model, SubwordTokenizer(tokenizer.backend_tokenizer.to_str(), special_tokens), settings)
 
     @classmethod
-    def blank(cls, settings: Settings, description: dict[str, Any], pieces: Pieces) -> Self:
+    def blank(cls, settings: Settings, description: dict[str, Any], tokenizer: SubwordTokenizer) -> Self:
         """An earlier model's encoder, yet without its weights. Nothing is downloaded."""
         config = _adapted(transformers.AutoConfig.for_model(**description), settings)
-        return cls(transformers.AutoModel.from_config(config, **_PLAIN), pieces, settings)
+        return cls(transformers.AutoModel.from_config(config, **_PLAIN), tokenizer, settings)
 
     def depth(self, weight_name: str) -> float:
         layer = re.search(r"\blayer\.(\d+)", weight_name)
         return 1 - (int(layer[1]) + 1) / int(self.model.config.num_hidden_layers) if layer else 1
 
-    def embed(self, pieces: Tensor) -> Tensor:
-        embedded: Tensor = self.embedding(unpadded(pieces))
+    def embed(self, subwords: Tensor) -> Tensor:
+        embedded: Tensor = self.embedding(unpadded(subwords))
         return embedded
 
-    def forward(self, pieces: Tensor, embedded: Tensor | None = None) -> Tensor:
-        embedded = self.embed(pieces) if embedded is None else embedded
+    def forward(self, subwords: Tensor, embedded: Tensor | None = None) -> Tensor:
+        embedded = self.embed(subwords) if embedded is None else embedded
         parts, first = self.model.embeddings, _first_position(self.model.config)
         places = parts.position_embeddings.weight[first:]
         if hasattr(parts, "token_type_embeddings"):
@@ -89,7 +95,7 @@ class PretrainedEncoder(Encoder):
             states = (
                 layer.alone(states)
                 if is_exporting()
-                else layer.attending(states, states, pieces != PADDING)[0]
+                else layer.attending(states, states, subwords != PADDING)[0]
             )
         return states
 
@@ -101,7 +107,9 @@ class PretrainedEncoder(Encoder):
         """The mean embedding of the words in a label's name."""
         name = " ".join(part for part in (label.kind, label.name, label.role, label.group) if part) or "text"
         words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-        return self.embed(torch.tensor([piece for word in words for piece in self.pieces.of(word)])).mean(0)
+        return self.embed(
+            torch.tensor([subword for word in words for subword in self.tokenizer.encode(word)])
+        ).mean(0)
 
 
 def _first_position(config: Any) -> int:

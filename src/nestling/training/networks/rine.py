@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from nestling.decoding.insertion import InsertionDecoder
 from nestling.decoding.pipeline import Pipeline
-from nestling.decoding.steps import Arrays, Words, integers
+from nestling.decoding.steps import SENTENCE_EMBEDDING, SUBWORD_IDS, Arrays, Words, integers
 from nestling.errors import SettingsError
 from nestling.outline import Outline
 from nestling.schema import Schema
@@ -15,9 +15,10 @@ from nestling.training.networks.base import (
     Network,
     Rows,
     Tensors,
-    gist_of,
+    mean_pooled,
     summed_cross_entropy,
 )
+from nestling.training.networks.dropout import Dropout
 from nestling.training.networks.pretrained import require_pretrained
 from nestling.tree import Span
 
@@ -38,7 +39,7 @@ class RineNetwork(Network):
                 f"rine.heads must be two different heads from 0 to {self.last_layer.heads - 1}"
             )
 
-        closing = encoder.embed(torch.tensor(encoder.pieces.of("]"))).mean(0)
+        closing = encoder.embed(torch.tensor(encoder.tokenizer.encode("]"))).mean(0)
         markers = torch.stack(
             [torch.zeros_like(closing), closing, *map(encoder.embed_name, self.schema.labels)]
         )
@@ -47,23 +48,30 @@ class RineNetwork(Network):
         self.labels = nn.Sequential(
             nn.Linear(encoder.width, encoder.width),
             nn.Tanh(),
-            nn.Dropout(settings.training.dropout),
+            Dropout(settings.training.dropout),
             nn.Linear(encoder.width, len(self.schema.labels) + 1),
         )
 
-    def scores(self, pieces: Tensor, markers: Tensor) -> Tensors:
-        """labels [batch, labels + 1]; starts and ends [batch, pieces], two heads' attention scores."""
-        embedded = torch.where(markers[..., None] > 0, self.markers(markers.clamp(min=0)), self.embed(pieces))
-        states = self.encoder(pieces, embedded)
-        first_token, attention = self.last_layer.attending(states[:, :1], states, pieces != PADDING)
+    def scores(self, subwords: Tensor, markers: Tensor) -> Tensors:
+        """labels [batch, labels + 1]; starts and ends [batch, subwords], two heads' attention scores."""
+        embedded = torch.where(
+            markers[..., None] > 0, self.markers(markers.clamp(min=0)), self.embed(subwords)
+        )
+        states = self.encoder(subwords, embedded)
+        first_token, attention = self.last_layer.attending(states[:, :1], states, subwords != PADDING)
         starts, ends = (attention[:, head, 0] for head in self.heads)
         labels = self.labels(first_token)[:, 0]
-        return {"labels": labels, "starts": starts, "ends": ends, "gist": gist_of(states, pieces)}
+        return {
+            "labels": labels,
+            "starts": starts,
+            "ends": ends,
+            SENTENCE_EMBEDDING: mean_pooled(states, subwords),
+        }
 
     def rows(self, schema: Schema) -> Rows:
         return {"markers": ["text", "closing", *schema.labels], "labels.3": [*schema.labels, "end"]}
 
-    def lessons(self, words: Words, outline: Outline) -> list[Arrays]:
+    def featurise(self, words: Words, outline: Outline) -> list[Arrays]:
         root = Span(outline.root, 0, len(words))
         if self.decoder.top_down:
             order = [root, *outline.nodes]
@@ -71,15 +79,17 @@ class RineNetwork(Network):
             innermost_first = outline.nodes[::-1]  # which the sort keeps among nodes on one span
             order = [*sorted(innermost_first, key=lambda node: (node.end, -node.start)), root]
         inserted: tuple[Span, ...] = ()
-        lessons = []
+        instances = []
         for node in [*order, None]:
             if not (node is root and self.decoder.top_down and len(self.schema.roots) == 1):
-                lessons.append(self._lesson(words, inserted, node, has_place=node is not root))
+                instances.append(self._instance(words, inserted, node, has_place=node is not root))
             if node is not None:
                 inserted = self.decoder.with_node(inserted, node)
-        return lessons
+        return instances
 
-    def _lesson(self, words: Words, inserted: tuple[Span, ...], node: Span | None, has_place: bool) -> Arrays:
+    def _instance(
+        self, words: Words, inserted: tuple[Span, ...], node: Span | None, has_place: bool
+    ) -> Arrays:
         partial = self.decoder.partial(words, inserted)
         label = self.decoder.end_of_prediction if node is None else self.schema.index[node.label]
         place = [PADDING, PADDING]
@@ -91,7 +101,7 @@ class RineNetwork(Network):
         return {**partial.inputs, "label": integers([label]), "place": integers(place), "allowed": allowed}
 
     def forward(self, batch: Tensors) -> Tensor:
-        scores = self.scores(batch["pieces"], batch["markers"])
+        scores = self.scores(batch[SUBWORD_IDS], batch["markers"])
         pointers = torch.stack([scores["starts"], scores["ends"]], 1)
         pointers = pointers.masked_fill(batch["allowed"].transpose(1, 2) != 1, -1e4)
         loss = summed_cross_entropy(scores["labels"], batch["label"])

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.pointer import PointerDecoder
-from nestling.decoding.steps import Arrays, Words, integers
+from nestling.decoding.steps import SENTENCE_EMBEDDING, SUBWORD_IDS, Arrays, Words, integers
 from nestling.errors import SettingsError
 from nestling.outline import Outline
 from nestling.schema import Schema
@@ -16,12 +16,13 @@ from nestling.training.networks.base import (
     Network,
     Rows,
     Tensors,
-    gist_of,
+    mean_pooled,
     pick,
     summed_cross_entropy,
 )
-from nestling.training.networks.layers import join_heads, split_heads
+from nestling.training.networks.dropout import Dropout
 from nestling.training.networks.pretrained import require_pretrained
+from nestling.training.networks.transformer_layers import join_heads, split_heads
 
 
 class Attention(nn.Module):
@@ -52,7 +53,7 @@ class DecoderLayer(nn.Module):
         self.feed_forward = nn.Sequential(
             nn.Linear(size.width, size.hidden), nn.ReLU(), nn.Linear(size.hidden, size.width)
         )
-        self.dropout = nn.Dropout(training.dropout)
+        self.dropout = Dropout(training.dropout)
 
     def forward(
         self, states: Tensor, cache: Tensor, memory: Tensor, earlier: Tensor, present: Tensor
@@ -78,21 +79,21 @@ class Seq2seqNetwork(Network):
         self.words = nn.Sequential(nn.Linear(encoder.width, size.width), nn.LayerNorm(size.width))
         self.memory = nn.Linear(encoder.width, size.layers * 2 * size.width)
         self.symbols = nn.Embedding(self.decoder.first_word, size.width)
-        self.dropout = nn.Dropout(pipeline.settings.training.dropout)
+        self.dropout = Dropout(pipeline.settings.training.dropout)
         self.layers = nn.ModuleList(DecoderLayer(pipeline.settings) for _ in range(size.layers))
         self.norm = nn.LayerNorm(size.width)
         self.generate = nn.Linear(size.width, self.decoder.first_word)
         self.point = nn.Linear(size.width, size.width)
 
-    def encode(self, pieces: Tensor, first: Tensor) -> Tensors:
+    def encode(self, subwords: Tensor, first: Tensor) -> Tensors:
         """words [batch, words, width]; memory [batch, words, every layer's keys and values]."""
-        encoded = self.encoder(pieces)
+        encoded = self.encoder(subwords)
         states = pick(encoded, first)
         places = self._sinusoids(first.clamp(min=0, max=1).cumsum(1) - 1)
         return {
             "words": self.words(states) + places,
             "memory": self.memory(states),
-            "gist": gist_of(encoded, pieces),
+            SENTENCE_EMBEDDING: mean_pooled(encoded, subwords),
         }
 
     def rows(self, schema: Schema) -> Rows:
@@ -135,12 +136,12 @@ class Seq2seqNetwork(Network):
         angles = positions[..., None] * frequencies
         return torch.cat([angles.sin(), angles.cos()], -1)
 
-    def lessons(self, words: Words, outline: Outline) -> list[Arrays]:
+    def featurise(self, words: Words, outline: Outline) -> list[Arrays]:
         actions = integers([self.decoder.end, *self.decoder.actions(outline, len(words))])
         return [{**self.decoder.inputs(words), "previous": actions[:-1], "actions": actions[1:]}]
 
     def forward(self, batch: Tensors) -> Tensor:
-        source = self.encode(batch["pieces"], batch["first"])
+        source = self.encode(batch[SUBWORD_IDS], batch["first"])
         words, memory, previous = source["words"], source["memory"], batch["previous"]
         positions = torch.arange(previous.shape[1], device=previous.device)
         earlier = positions[:, None] >= positions

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from nestling.decoding.chart import ChartDecoder
 from nestling.decoding.cky import span_index
 from nestling.decoding.pipeline import Pipeline
-from nestling.decoding.steps import Arrays, Words, integers
+from nestling.decoding.steps import SENTENCE_EMBEDDING, SUBWORD_IDS, Arrays, Words, integers
 from nestling.outline import Outline
 from nestling.schema import Schema
 from nestling.training.networks.base import (
@@ -16,17 +16,18 @@ from nestling.training.networks.base import (
     Network,
     Rows,
     Tensors,
-    gist_of,
+    mean_pooled,
     pick,
     summed_cross_entropy,
     unpadded,
 )
-from nestling.training.networks.inside import log_total
+from nestling.training.networks.crf import crf_loss
+from nestling.training.networks.dropout import Dropout
 from nestling.training.networks.lstm import LstmEncoder
 from nestling.training.networks.span_features import LstmFeatures, PooledFeatures
-from nestling.training.networks.word_tags import WordTags, tag_rows, tagged
+from nestling.training.networks.tagging_loss import TaggingLoss, tag_rows, tagged
 
-_MOST_WORDS_FOR_TREE_LOSS = 64  # its memory grows with the cube of the length
+_MOST_WORDS_FOR_CRF_LOSS = 64  # its memory grows with the cube of the length
 _LABEL_WIDTH = 150
 _SHARE_OF_SPAN_LOSS = 0.5  # which stays, since it makes each span's own scores probabilities
 
@@ -38,7 +39,7 @@ class EdgeScorer(nn.Module):
         super().__init__()
         self.children_labels = nn.Embedding(labels, _LABEL_WIDTH)
         self.child = nn.Linear(_LABEL_WIDTH, hidden, bias=False)
-        self.parents = nn.Sequential(nn.ReLU(), nn.Dropout(dropout), nn.Linear(hidden, labels))
+        self.parents = nn.Sequential(nn.ReLU(), Dropout(dropout), nn.Linear(hidden, labels))
 
     def forward(self, spans: Tensor, children: Tensor) -> Tensor:
         scores: Tensor = self.parents(spans + self.child(self.children_labels(children)))
@@ -55,7 +56,7 @@ class SpanNetwork(Network):
         self.decoder, self.schema = pipeline.decoder, pipeline.schema
         span, dropout = pipeline.settings.span, pipeline.settings.training.dropout
         self.classes = {chain: index for index, chain in enumerate(self.schema.chains, 1)}
-        self.hidden, self.tree_loss = span.hidden, span.tree_loss and bool(self.classes)
+        self.hidden, self.crf_loss = span.hidden, span.crf_loss and bool(self.classes)
 
         # The node and edge scorers each own a part of the first layer.
         first_layer = span.hidden * (2 if span.edges else 1)
@@ -64,11 +65,13 @@ class SpanNetwork(Network):
             if isinstance(encoder, LstmEncoder)
             else PooledFeatures(encoder.width, first_layer, dropout, span.neighbours)
         )
-        self.activation = nn.Sequential(nn.ReLU(), nn.Dropout(dropout))
+        self.activation = nn.Sequential(nn.ReLU(), Dropout(dropout))
         self.roots = nn.Linear(span.hidden, len(self.schema.roots))
         self.nodes = nn.Linear(span.hidden, 1 + len(self.classes))
         self.nodes.bias.data[1:] = -6  # nearly every span is empty
-        self.tags = WordTags(encoder.width, self.schema) if span.word_loss and self.schema.inner else None
+        self.tags = (
+            TaggingLoss(encoder.width, self.schema) if span.tagging_loss and self.schema.inner else None
+        )
         self.edges = None
         if span.edges:
             self.edges = EdgeScorer(len(self.schema.labels), span.hidden, dropout)
@@ -78,25 +81,29 @@ class SpanNetwork(Network):
         self.register_buffer("class_weights", weights, persistent=False)
         self.register_buffer("is_node", (torch.arange(len(weights)) > 0).float(), persistent=False)
 
-    def scores(self, pieces: Tensor, first: Tensor, last: Tensor, starts: Tensor, ends: Tensor) -> Tensors:
+    def scores(self, subwords: Tensor, first: Tensor, last: Tensor, starts: Tensor, ends: Tensor) -> Tensors:
         """roots [batch, roots]; nodes [batch, spans, classes]; edges [batch, spans, child, parent]."""
-        spans, _, scores = self._node_scores(pieces, first, last, starts, ends)
+        spans, _, scores = self._node_scores(subwords, first, last, starts, ends)
         if self.edges is not None:
-            children = torch.arange(len(self.schema.labels), device=pieces.device)
+            children = torch.arange(len(self.schema.labels), device=subwords.device)
             scores["edges"] = self.edges(spans[:, :, None, self.hidden :], children).log_softmax(-1)
         return scores
 
     def _node_scores(
-        self, pieces: Tensor, first: Tensor, last: Tensor, starts: Tensor, ends: Tensor
+        self, subwords: Tensor, first: Tensor, last: Tensor, starts: Tensor, ends: Tensor
     ) -> tuple[Tensor, Tensor, Tensors]:
         first, last = first.gather(1, unpadded(starts)), last.gather(1, unpadded(ends - 1))
-        spans, states = self.features(self.encoder, pieces, first, last)
+        spans, states = self.features(self.encoder, subwords, first, last)
         hidden = self.activation(spans[..., : self.hidden] if self.edges is not None else spans)
         whole_text = span_index(0, ends.amax(1, keepdim=True))
         is_node = self.is_node  # "no node" scores 0
         nodes = nn.functional.linear(hidden, self.nodes.weight * is_node[:, None], self.nodes.bias * is_node)
         roots = self.roots(pick(hidden, whole_text))[:, 0]
-        return spans, states, {"roots": roots, "nodes": nodes, "gist": gist_of(states, pieces)}
+        return (
+            spans,
+            states,
+            {"roots": roots, "nodes": nodes, SENTENCE_EMBEDDING: mean_pooled(states, subwords)},
+        )
 
     def rows(self, schema: Schema) -> Rows:
         edges: Rows = dict.fromkeys(("edges.children_labels", "edges.parents.2"), schema.labels)
@@ -107,37 +114,27 @@ class SpanNetwork(Network):
             **edges,
         }
 
-    def lessons(self, words: Words, outline: Outline) -> list[Arrays]:
-        lesson = self.decoder.inputs(words)
-        lesson["root"] = integers([self.schema.roots.index(outline.root)])
-        lesson["classes"] = np.zeros_like(lesson["starts"])
+    def featurise(self, words: Words, outline: Outline) -> list[Arrays]:
+        instance = self.decoder.inputs(words)
+        instance["root"] = integers([self.schema.roots.index(outline.root)])
+        instance["classes"] = np.zeros_like(instance["starts"])
         for span, chain in outline.chains().items():
-            lesson["classes"][span_index(*span)] = self.classes[chain]
+            instance["classes"][span_index(*span)] = self.classes[chain]
         edges: dict[int, tuple[int, int]] = {}
         for node, parent in zip(outline.nodes, outline.parent_labels(), strict=True):
             link = self.schema.index[node.label], self.schema.index[parent]
             edges.setdefault(span_index(node.start, node.end), link)  # links inside a chain have no score
-        lesson["edges"] = integers([(span, *link) for span, link in edges.items()]).reshape(-1, 3)
-        return [{**lesson, "tagged": tagged(self.schema, outline)}]
-
-    def _tree_loss(self, scores: Tensors, batch: Tensors) -> Tensor:
-        """The gold tree against all others, so that spans which cross, or which need each other, compete."""
-        roots, nodes = scores["roots"].float(), scores["nodes"].float()
-        gold = (
-            roots.gather(1, batch["root"]).sum()
-            + nodes.gather(2, batch["classes"].clamp(min=0)[..., None]).sum()
-        )
-        with torch.autocast(nodes.device.type, enabled=False):
-            return log_total(self.decoder.grammar, roots, nodes, batch["ends"].amax(1)).sum() - gold
+        instance["edges"] = integers([(span, *link) for span, link in edges.items()]).reshape(-1, 3)
+        return [{**instance, "tagged": tagged(self.schema, outline)}]
 
     def forward(self, batch: Tensors) -> Tensor:
         spans, states, scores = self._node_scores(
-            *(batch[name] for name in ("pieces", "first", "last", "starts", "ends"))
+            *(batch[name] for name in (SUBWORD_IDS, "first", "last", "starts", "ends"))
         )
         loss = summed_cross_entropy(scores["nodes"], batch["classes"], self.class_weights)
         loss = loss + summed_cross_entropy(scores["roots"], batch["root"])
-        if self.tree_loss and batch["first"].shape[1] <= _MOST_WORDS_FOR_TREE_LOSS:
-            loss = _SHARE_OF_SPAN_LOSS * loss + self._tree_loss(scores, batch)
+        if self.crf_loss and batch["first"].shape[1] <= _MOST_WORDS_FOR_CRF_LOSS:
+            loss = _SHARE_OF_SPAN_LOSS * loss + crf_loss(self.decoder.grammar, scores, batch)
         if self.tags is not None:
             loss = loss + self.tags.summed_loss(states, batch)
         if self.edges is not None:

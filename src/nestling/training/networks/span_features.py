@@ -8,25 +8,28 @@ import torch
 from torch import Tensor, nn
 
 from nestling.training.networks.base import Encoder, is_exporting, pick
+from nestling.training.networks.dropout import Dropout
 from nestling.training.networks.lstm import LstmEncoder
 
 _LENGTH_BUCKETS = (1, 2, 3, 4, 5, 8, 16, 32, 64)  # the least length in each
 _LENGTH_WIDTH = 20
-_SHORT_TEXT = 64  # pieces; up to here one product trains faster than picking rows, though it grows faster
+_SHORT_TEXT = 64  # subwords; up to here one product trains faster than picking rows, though it grows faster
 
 
 class PooledFeatures(nn.Module):
-    """A span is its first piece, its last piece and the mean of its pieces; and the piece on either side."""
+    """A span is its first subword, its last and the mean of them all; and the subword on either side."""
 
     def __init__(self, width: int, hidden: int, dropout: float, neighbours: bool) -> None:
         super().__init__()
-        self.hidden, self.dropout = hidden, nn.Dropout(dropout)
+        self.hidden, self.dropout = hidden, Dropout(dropout)
         self.projection = nn.Linear(width, 3 * hidden)
         self.neighbours = nn.Linear(width, 2 * hidden, bias=False) if neighbours else None
 
-    def forward(self, encoder: Encoder, pieces: Tensor, first: Tensor, last: Tensor) -> tuple[Tensor, Tensor]:
-        """The spans [batch, spans, hidden], and the encoder's states. `first` and `last` count pieces."""
-        states = self.dropout(encoder(pieces))
+    def forward(
+        self, encoder: Encoder, subwords: Tensor, first: Tensor, last: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The spans [batch, spans, hidden], and the encoder's states. `first` and `last` count subwords."""
+        states = self.dropout(encoder(subwords))
         return self.pooled(states, first, last), states
 
     def pooled(self, states: Tensor, first: Tensor, last: Tensor) -> Tensor:
@@ -47,7 +50,7 @@ class PooledFeatures(nn.Module):
         return pick(at_first.float(), first) + pick(at_last.float(), last) + mean
 
     def _alone(self, states: Tensor, first: Tensor, last: Tensor) -> Tensor:
-        """The same for one text's states [pieces, width], in half as many operations."""
+        """The same for one text's states [subwords, width], in half as many operations."""
         weight: Tensor = self.projection.weight
         bias: Tensor = self.projection.bias
         if self.neighbours is not None:
@@ -73,21 +76,23 @@ class LstmFeatures(PooledFeatures):
         self.attended = nn.Linear(encoder.embedding.embedding_dim, hidden, bias=False)
         self.lengths = nn.Embedding(len(_LENGTH_BUCKETS), _LENGTH_WIDTH)
         self.length = nn.Linear(_LENGTH_WIDTH, hidden, bias=False)
-        lengths = torch.arange(encoder.pieces.frame.capacity + 1)
+        lengths = torch.arange(encoder.tokenizer.special_tokens.capacity + 1)
         buckets = torch.bucketize(lengths, torch.tensor(_LENGTH_BUCKETS[1:]), right=True)
         self.register_buffer("bucket_of_length", buckets, persistent=False)
 
-    def forward(self, encoder: Encoder, pieces: Tensor, first: Tensor, last: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, encoder: Encoder, subwords: Tensor, first: Tensor, last: Tensor
+    ) -> tuple[Tensor, Tensor]:
         assert isinstance(encoder, LstmEncoder)
-        embedded = encoder.embed(pieces)
-        states = self.dropout(encoder(pieces, embedded))
+        embedded = encoder.embed(subwords)
+        states = self.dropout(encoder(subwords, embedded))
         forward_states, backward_states = states.chunk(2, -1)
         forwards, backwards = self.forwards(forward_states), self.backwards(backward_states)
         differences = pick(forwards, last) - pick(forwards, first - 1)
         differences = differences + pick(backwards, first) - pick(backwards, last + 1)
 
-        positions = torch.arange(pieces.shape[1], device=pieces.device)
-        inside = (positions >= first[..., None]) & (positions <= last[..., None])  # [batch, spans, pieces]
+        positions = torch.arange(subwords.shape[1], device=subwords.device)
+        inside = (positions >= first[..., None]) & (positions <= last[..., None])  # [batch, spans, subwords]
         weights = torch.where(inside, self.attention(states).transpose(1, 2), -torch.inf).softmax(-1)
         buckets = self.bucket_of_length[last - first + 1]
         length = nn.functional.embedding(buckets, self.length(self.lengths.weight))

@@ -1,0 +1,77 @@
+"""The gazetteer: value lists and regexes that travel with a model, point out likely nodes and give values."""
+
+from __future__ import annotations
+
+import json
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import regex
+
+from nestling.words import words_of
+
+_LONGEST_HINT = 12  # words
+_REGEX_SECONDS = 0.05  # and as much again for every thousand characters
+_log = logging.getLogger("nestling")
+
+
+def key_of(text: str) -> str:
+    """The same for all spellings that differ only in case or spacing."""
+    return " ".join(words_of(text)).casefold()
+
+
+@dataclass(frozen=True)
+class Gazetteer:
+    listed: dict[str, dict[str, Any]] = field(default_factory=dict)  # label, key, value (None if in doubt)
+    synonyms: dict[str, Any] = field(default_factory=dict)  # key, value: for every label
+    regexes: dict[str, list[str]] = field(default_factory=dict)  # by label
+
+    def __bool__(self) -> bool:
+        return bool(self.listed or self.synonyms or self.regexes)
+
+    def value(self, label: str, text: str) -> Any:
+        key = key_of(text)
+        return self.listed.get(label, {}).get(key, self.synonyms.get(key))
+
+    def matches(self, text: str, words: Sequence[tuple[int, int]]) -> Iterator[tuple[str, int, int]]:
+        """A label, first word and end word for each longest listed value, and each match of a regex."""
+        keys = [text[start:end].casefold() for start, end in words]
+        covered: dict[str, int] = defaultdict(int)
+        for first in range(len(keys) if self.listed else 0):
+            for end in range(min(len(keys), first + _LONGEST_HINT), first, -1):
+                for label in self._labels_by_key.get(" ".join(keys[first:end]), ()):
+                    if end > covered[label]:
+                        covered[label] = end
+                        yield label, first, end
+        firsts = {start: index for index, (start, _) in enumerate(words)}
+        ends = {end: index for index, (_, end) in enumerate(words, 1)}
+        for label, pattern in self._patterns:
+            try:
+                for match in pattern.finditer(text, timeout=_REGEX_SECONDS * (1 + len(text) / 1000)):
+                    if match[0] and match.start() in firsts and match.end() in ends:
+                        yield label, firsts[match.start()], ends[match.end()]
+            except TimeoutError:
+                _log.warning("a regex of %r is too slow, and was skipped for one text; simplify it", label)
+
+    @cached_property
+    def _labels_by_key(self) -> dict[str, list[str]]:
+        labels = defaultdict(list)
+        for label, values in self.listed.items():
+            for key in values:
+                labels[key].append(label)
+        return dict(labels)
+
+    @cached_property
+    def _patterns(self) -> list[tuple[str, regex.Pattern[str]]]:
+        return [(label, regex.compile(each, regex.I)) for label, own in self.regexes.items() for each in own]
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, content: str) -> Gazetteer:
+        return cls(**json.loads(content))

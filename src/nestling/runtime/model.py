@@ -1,0 +1,84 @@
+"""A model folder, opened: from a text to its tree, with calibrated confidence, scope and values."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from nestling.decoding.gazetteer import Gazetteer
+from nestling.decoding.options import NO_OPTIONS, ParseOptions
+from nestling.decoding.pipeline import Parse, Pipeline
+from nestling.decoding.steps import Array, run
+from nestling.errors import OptionError, TextTooLongError, or_refusal
+from nestling.runtime.folder import GAZETTEER, checked_file, read_manifest, read_scope, read_tokenizer
+from nestling.runtime.manifest import Manifest
+from nestling.runtime.pools import in_threads
+from nestling.runtime.session import Device, Graphs
+from nestling.tree import Tree
+from nestling.values.filling import Resolver, Values
+
+
+class Model:
+    def __init__(
+        self,
+        folder: Path,
+        manifest: Manifest,
+        device: Device,
+        resolvers: Mapping[str, Resolver],
+        turn_away: float | None,
+    ) -> None:
+        turn_away = manifest.settings.scope.turn_away if turn_away is None else turn_away
+        if not 0 <= turn_away < 1:
+            raise OptionError(f"turn_away is a share of requests, from 0 to below 1; not {turn_away}")
+        tokenizer, gazetteer = read_tokenizer(folder, manifest), Gazetteer()
+        if GAZETTEER in manifest.files:
+            gazetteer = Gazetteer.from_json(checked_file(folder, manifest, GAZETTEER).read_text("utf-8"))
+        graphs = {
+            name.removesuffix(".onnx"): checked_file(folder, manifest, name)
+            for name in manifest.files
+            if name.endswith(".onnx")
+        }
+        self.manifest = manifest
+        self.pipeline = Pipeline(manifest.schema, manifest.settings, tokenizer, gazetteer)
+        self.graphs = Graphs(graphs, device)
+        self.scope = read_scope(folder, manifest)
+        self._scope_threshold = self.scope.threshold(turn_away) if self.scope else math.inf
+        self._values = Values(self.pipeline, resolvers)
+
+    def parse(self, text: str, options: ParseOptions = NO_OPTIONS) -> Parse:
+        if not isinstance(text, str):
+            raise TypeError(f"parse takes one str, not {type(text).__name__}; parse_many takes several")
+        reference_time = self._values.reference_time(options.now, options.zone)
+        tree, ranking, embedding = run(self.pipeline.parse(text, options), self.graphs)
+        if embedding is not None:  # a text with no words has none, and its tree is certain
+            self._judge(tree, embedding)
+        return Parse(self._values.fill(tree, reference_time), ranking, embedding)
+
+    def parse_each(
+        self, texts: Iterable[str], threads: int | None = None
+    ) -> Iterator[Tree | TextTooLongError]:
+        """With the refusal in place of each text that is too long."""
+        return in_threads(lambda text: or_refusal(lambda: self.parse(text).tree), texts, threads)
+
+    def _judge(self, tree: Tree, embedding: Array) -> None:
+        """Fills in a new tree, which nobody holds yet: a copy would be checked all over again."""
+        is_far = self.scope is not None and self.scope.distance(embedding) > self._scope_threshold
+        for own in (tree, *tree.alternatives):
+            object.__setattr__(own, "confidence", self.manifest.calibration(own.confidence or 0.0))
+        object.__setattr__(tree, "out_of_scope", bool(is_far) or tree.label in self.pipeline.marked_intents)
+
+
+def open_model(
+    folder: Path,
+    device: Device = "cpu",
+    resolvers: Mapping[str, Resolver] | None = None,
+    turn_away: float | None = None,
+) -> Model:
+    manifest = read_manifest(folder)
+    while True:
+        try:
+            return Model(folder, manifest, device, resolvers or {}, turn_away)
+        except Exception:
+            # A new model may have replaced this one, and its files, while they were being opened.
+            tried, manifest = manifest, read_manifest(folder)
+            if manifest == tried:
+                raise

@@ -1,0 +1,1 @@
+"""Data augmentation: each epoch sees every example in a new form."""

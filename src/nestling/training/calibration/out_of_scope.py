@@ -1,0 +1,40 @@
+"""Fitting the out-of-scope detector to the training texts' sentence embeddings."""
+
+import random
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from nestling.dataset import Example
+from nestling.decoding.gazetteer import key_of
+from nestling.decoding.pipeline import Pipeline
+from nestling.decoding.steps import Array
+from nestling.runtime.scope import Scope
+
+EmbedTexts = Callable[[Sequence[str]], Iterable[Array]]
+
+LEAST_FOR_SCOPE = 5
+_MOST_TEXTS = 2000  # of the training data, whose embeddings describe the scope
+_SHRINKAGE = 0.1  # of the embeddings' covariance towards a sphere, since few texts span few directions
+
+
+def fit_scope(pipeline: Pipeline, embed_texts: EmbedTexts, examples: Sequence[Example]) -> Scope | None:
+    """Where the examples' embeddings lie, and how far each falls from the others."""
+    real = (example.tree.text for example in examples if example.tree.label not in pipeline.marked_intents)
+    texts = list({key_of(text): text for text in real}.values())  # a twin would seem to be at no distance
+    if pipeline.reads_any_length or len(texts) < LEAST_FOR_SCOPE:
+        return None
+    embeddings = np.array(list(embed_texts(random.Random(0).sample(texts, min(len(texts), _MOST_TEXTS)))))
+    variances, directions = np.linalg.eigh(np.cov(embeddings, rowvar=False, bias=True))
+    variances = (1 - _SHRINKAGE) * variances + _SHRINKAGE * variances.mean() + 1e-9
+    centre, whitening = embeddings.mean(0), directions / np.sqrt(variances)
+    distances = _left_out_distances(np.square((embeddings - centre) @ whitening).sum(1))
+    return Scope(centre, whitening.astype(np.float32), float(distances.mean()), float(distances.std()))
+
+
+def _left_out_distances(squares: Array) -> Array:
+    """From squared distances to all the embeddings, that of each to the rest (Sherman and Morrison)."""
+    others = len(squares) - 1
+    left_out = squares * (len(squares) / others) ** 2 / (1 - (1 - _SHRINKAGE) * squares / others)
+    distances: Array = np.log(left_out + 1e-12) / 2
+    return distances

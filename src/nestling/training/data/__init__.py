@@ -1,0 +1,1 @@
+"""From examples to batches: the dev split, words as subwords, and bucketing."""

@@ -1,0 +1,78 @@
+"""Dev examples for a user who brought none."""
+
+import zlib
+from collections import Counter
+from collections.abc import Hashable, Sequence, Set
+from dataclasses import dataclass
+
+from nestling.dataset import Example
+from nestling.decoding.gazetteer import key_of
+from nestling.outline import outline_of
+from nestling.runtime.manifest import digest_of
+
+_SHARE = 0.1
+_LEAST, _MOST = 5, 1000
+_KEPT_OF_EACH = 5
+
+
+@dataclass(frozen=True)
+class Split:
+    training: Sequence[Example]
+    dev: Sequence[Example]
+    dev_source: str
+    is_held_out: bool = False
+    is_typical: bool = True  # of what the model will meet, so that confidence can be set on it
+
+
+def fingerprint(example: Example) -> int:
+    return zlib.crc32(key_of(example.tree.text).encode(errors="replace"))
+
+
+def split_data(
+    examples: Sequence[Example], dev: Sequence[Example] | None, seed: int, seen: Set[int]
+) -> Split:
+    """`seen` are the fingerprints of what an earlier model has learnt, which would flatter this one."""
+    if dev is not None:
+        return Split(examples, dev, "given as dev data")
+    # What is added for a retrain tends to be what the earlier model found hard.
+    is_retrain = 2 * sum(fingerprint(example) in seen for example in examples) > len(examples)
+    new = "held out of the new texts" if is_retrain else "held out"
+    for avoided, source in ((seen, new), (set(), "known to the earlier model, but held out")):
+        kept, held = hold_out(examples, seed, avoided)
+        if held:
+            return Split(kept, held, source, is_held_out=True, is_typical=not is_retrain)
+    return Split(examples, examples, "also trained on, as none could be spared")
+
+
+def hold_out(
+    examples: Sequence[Example], seed: int, avoided: Set[int]
+) -> tuple[list[Example], list[Example]]:
+    """Training and dev examples. Training keeps five of every root, chain and link, or all there are."""
+    traits = [_traits(example) for example in examples]
+    remaining = Counter(trait for own in traits for trait in own)
+    copies = Counter(key_of(example.tree.text) for example in examples)
+    free = [index for index, example in enumerate(examples) if fingerprint(example) not in avoided]
+    wanted = min(_MOST, int(len(examples) * _SHARE), len(free) // 2)
+    held: set[int] = set()
+    # By digest, so that as the data grows, mostly the same texts are held out.
+    for index in sorted(free, key=lambda index: digest_of([seed, examples[index].tree.text])):
+        if len(held) == wanted:
+            break
+        is_unique = copies[key_of(examples[index].tree.text)] == 1
+        if is_unique and all(remaining[trait] > _KEPT_OF_EACH for trait in traits[index]):
+            remaining.subtract(traits[index])
+            held.add(index)
+    if len(held) < _LEAST:  # too few to tell one network from another
+        held.clear()
+    kept = [example for index, example in enumerate(examples) if index not in held]
+    return kept, [examples[index] for index in sorted(held)]
+
+
+def _traits(example: Example) -> set[Hashable]:
+    outline = outline_of(example.tree)
+    nesting = zip(outline.parent_labels(), outline.nodes, strict=True)
+    return {
+        outline.root,
+        *outline.chains().values(),
+        *((outer, node.label) for outer, node in nesting),
+    }

@@ -1,0 +1,135 @@
+"""Pseudo-labels: a teacher's trees for users' messages, and for augmented copies of their examples."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from nestling.dataset import Example, Place
+from nestling.decoding.gazetteer import key_of
+from nestling.decoding.pipeline import Pipeline
+from nestling.errors import DataError, TextTooLongError
+from nestling.runtime.model import Model, open_model
+from nestling.training.data.samples import samples_of
+from nestling.training.data.splits import Split
+from nestling.training.distillation.augmented_texts import augmented_texts
+from nestling.training.job import Job
+from nestling.training.loop.distributed import ProcessGroup
+from nestling.training.networks.base import Encoder
+from nestling.training.progress import Reporter
+from nestling.tree import Tree
+
+_log = logging.getLogger("nestling")
+_PSEUDO_FOR_EACH = 4  # the user's own examples are repeated, so that they make up a fifth of an epoch
+
+
+class PseudoLabels(NamedTuple):
+    messages: Sequence[Example] = ()
+    augmented: Sequence[Example] = ()
+
+
+def pseudo_label(
+    job: Job,
+    own_teacher: Path,
+    split: Split,
+    encoder: Encoder,
+    student: Pipeline,
+    processes: ProcessGroup,
+    reporter: Reporter,
+) -> PseudoLabels:
+    texts = new_messages(job.messages, split)
+    teacher = _Teacher(open_model(job.teacher or own_teacher), student, processes, reporter)
+    messages = teacher.label_messages(texts)
+    return PseudoLabels(messages, teacher.label_augmented([*split.training, *messages], split.dev, encoder))
+
+
+def new_messages(messages: Mapping[Place, str], split: Split) -> dict[Place, str]:
+    new = _unseen(messages, [*split.training, *split.dev])
+    if messages and not new:
+        raise DataError("no unlabelled text is new: each is blank, or is an example already")
+    return new
+
+
+def _unseen(messages: Mapping[Place, str], known: Iterable[Example]) -> dict[Place, str]:
+    """Each message once, less those that are known already: a dev text must not be trained on."""
+    keys, kept = {"", *(key_of(example.tree.text) for example in known)}, {}
+    for place, text in messages.items():
+        if (key := key_of(text)) not in keys:
+            keys.add(key)
+            kept[place] = text
+    return kept
+
+
+class _Teacher:
+    def __init__(self, model: Model, student: Pipeline, processes: ProcessGroup, reporter: Reporter) -> None:
+        self._model, self._student, self._processes, self._reporter = model, student, processes, reporter
+        known = model.pipeline.schema.index
+        if missing := [str(label) for label in student.schema.labels if label not in known]:
+            raise DataError(
+                f"the teacher does not know {', '.join(missing[:5])}{' and more' * (len(missing) > 5)}, and "
+                "would teach the model to miss such labels; train the teacher on this data first"
+            )
+
+    def label_messages(self, messages: Mapping[Place, str]) -> list[Example]:
+        if not messages:
+            return []
+        self._reporter.say(f"Labelling {len(messages):,} new and distinct texts")
+        labelled, faults = self._label(messages)
+        for fault, places in faults.items():
+            message = "%s: an unlabelled text is left out, since %s (%s in all)"
+            _log.warning(message, places[0], fault, f"{len(places):,}")
+        if not labelled:
+            raise DataError("every unlabelled text is left out; give messages like those in the examples")
+        return labelled
+
+    def label_augmented(
+        self, sources: Sequence[Example], dev: Sequence[Example], encoder: Encoder
+    ) -> list[Example]:
+        settings = self._student.settings
+        if not settings.distillation.augmented_texts:
+            return []
+        made = enumerate(
+            augmented_texts(sources, encoder, settings.distillation.augmented_texts, settings.seed), 1
+        )
+        texts = _unseen({Place("augmented text", number): text for number, text in made}, [*sources, *dev])
+        self._reporter.say(f"Labelling {len(texts):,} augmented copies of the examples")
+        labelled, faults = self._label(texts)
+        if 2 * len(labelled) < len(texts):
+            fault = max(faults, key=lambda fault: len(faults[fault]))
+            _log.warning("only %s augmented texts are kept; of most others, %s", f"{len(labelled):,}", fault)
+        return labelled
+
+    def _label(self, texts: Mapping[Place, str]) -> tuple[list[Example], dict[str, list[Place]]]:
+        """The trees that are in scope and that the student can learn; and the other texts, by the reason."""
+        own, trees = self._processes.shard(list(texts)), {}
+        with self._reporter.bar("Labelling", 0, len(own)):
+            for place, tree in zip(own, self._model.parse_each(map(texts.__getitem__, own)), strict=True):
+                trees[place] = tree
+                self._reporter.advance()
+        trees = {place: tree for share in self._processes.gather(trees) for place, tree in share.items()}
+        labelled, faults = [], defaultdict(list)
+        for place in texts:
+            if fault := _fault(tree := trees[place], self._student):
+                faults[fault].append(place)
+            elif isinstance(tree, Tree):
+                labelled.append(Example(tree, place))
+        return labelled, faults
+
+
+def mixed(own: Sequence[Example], labelled: Sequence[Example]) -> list[Example]:
+    return [*own] * max(1, round(len(labelled) / _PSEUDO_FOR_EACH / len(own))) + [*labelled]
+
+
+def _fault(tree: Tree | TextTooLongError, student: Pipeline) -> str | None:
+    if isinstance(tree, TextTooLongError):
+        return "it is too long for the teacher"
+    if any(node.full_label not in student.schema.index for node in tree.walk()):
+        return "the teacher gave it a label that no example has"
+    if tree.out_of_scope and tree.label not in student.marked_intents:
+        return "the teacher calls it out of scope"
+    try:
+        samples_of([Example(tree, Place("text"))], student)
+    except DataError:
+        return "it is too long for this model"
+    return None

@@ -1,0 +1,136 @@
+"""Dynamic quantisation: rounding an exported graph's weights to 8 bits.
+
+At run time a matrix's input is rounded too, on one scale. Transformers have a few channels that are many
+times larger than the rest, and would take up the whole range. Those are scaled down, and their weights up;
+where they are larger still, they go past the 8-bit product, in float, which is slower.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx.helper import make_node
+from onnx.numpy_helper import from_array, to_array
+
+from nestling.decoding.steps import Array, Request
+from nestling.runtime.session import import_onnxruntime, open_session
+from nestling.training.export.onnx_graphs import quietly
+
+_LEAST_WEIGHTS = 40_000  # smaller matrices, most output layers among them, stay as they are
+_FLOAT_CHANNELS = 8
+_LEAST_TO_SCALE, _LEAST_TO_BYPASS = 1.8, 12  # the largest channel, against the largest past the outliers
+_SHARE_SCALED = 0.6  # the power of a channel's excess that its weights take over
+
+
+def quantise(source: Path, target: Path, requests: Sequence[Request]) -> None:
+    """`requests` are typical inputs of the graph, which show its outlying channels."""
+    import_onnxruntime()
+    from onnxruntime.quantization import quantize_dynamic
+
+    model = onnx.load(source)
+    large = {
+        weight.name: weight for weight in model.graph.initializer if np.prod(weight.dims) >= _LEAST_WEIGHTS
+    }
+    products: dict[str, list[onnx.NodeProto]] = defaultdict(list)  # by their input
+    readers = Counter(name for node in model.graph.node for name in node.input)
+    for node in model.graph.node:
+        # A shared matrix cannot be scaled to suit one input.
+        if node.op_type == "MatMul" and node.input[1] in large and readers[node.input[1]] == 1:
+            products[node.input[0]].append(node)
+
+    for name, peaks in _channel_peaks(model, list(products), requests, target).items():
+        order = np.argsort(-peaks, kind="stable")
+        usual = peaks[order[min(_FLOAT_CHANNELS, len(order) - 1)]]
+        if peaks.max() > _LEAST_TO_BYPASS * usual:
+            _bypass(model.graph, name, products[name], large, order[:_FLOAT_CHANNELS])
+        elif peaks.max() > _LEAST_TO_SCALE * usual:
+            excess = np.maximum(1, peaks / max(np.median(peaks), usual / 8)) ** _SHARE_SCALED
+            _scale(model.graph, name, products[name], large, 1 / excess, excess)
+    with quietly():
+        quantize_dynamic(
+            model,
+            target,
+            op_types_to_quantize=["MatMul", "Gather", "LSTM"],
+            nodes_to_exclude=[node.name for node in model.graph.node if large.keys().isdisjoint(node.input)],
+            per_channel=True,
+            extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},  # past ONNX Runtime's own operations
+            reduce_range=True,  # full-range products overflow on CPUs without VNNI
+        )
+
+
+def _channel_peaks(
+    model: onnx.ModelProto, names: list[str], requests: Sequence[Request], scratch: Path
+) -> dict[str, Array]:
+    """The largest magnitude that each channel of these tensors takes."""
+    if not names:
+        return {}
+    outputs = len(model.graph.output)
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    onnx.save(model, scratch)
+    del model.graph.output[outputs:]
+    session, peaks = open_session(scratch), defaultdict(list)
+    for request in requests:
+        inputs = {argument.name: request.inputs[argument.name][None] for argument in session.get_inputs()}
+        for name, values in zip(names, session.run(names, inputs), strict=True):
+            peaks[name].append(np.abs(values).reshape(-1, values.shape[-1]).max(0))
+    return {name: np.max(seen, axis=0) for name, seen in peaks.items()}
+
+
+def _scale(
+    graph: onnx.GraphProto,
+    name: str,
+    products: list[onnx.NodeProto],
+    weights: dict[str, onnx.TensorProto],
+    of_input: Array,
+    of_weights: Array,
+) -> None:
+    """Turn each `x @ w` into `(x * of_input) @ (w * of_weights)`, channel by channel."""
+    inputs = [name, _constant(graph, of_input.astype(np.float32), f"{name}/scales")]
+    _insert(graph, list(graph.node).index(products[0]), "Mul", inputs, f"{name}/scaled")
+    for product in products:
+        weight, product.input[0] = weights[product.input[1]], f"{name}/scaled"
+        weight.CopyFrom(from_array((to_array(weight) * of_weights[:, None]).astype(np.float32), weight.name))
+
+
+def _bypass(
+    graph: onnx.GraphProto,
+    name: str,
+    products: list[onnx.NodeProto],
+    weights: dict[str, onnx.TensorProto],
+    channels: Array,
+) -> None:
+    """Turn each `x @ w` into `(x * mask) @ w + x[channels] @ w[channels]`."""
+    inputs = [name, _constant(graph, channels, f"{name}/channels")]
+    _insert(graph, list(graph.node).index(products[0]), "Gather", inputs, f"{name}/outlying", axis=-1)
+    for product in products:
+        last = _with_bias(graph, product)
+        output, after = last.output[0], list(graph.node).index(last) + 1
+        last.output[0] = f"{output}/of_usual"
+        rows = _constant(graph, to_array(weights[product.input[1]])[channels], f"{output}/rows")
+        _insert(graph, after, "MatMul", [f"{name}/outlying", rows], f"{output}/of_outlying")
+        _insert(graph, after + 1, "Add", [f"{output}/of_usual", f"{output}/of_outlying"], output)
+    mask = np.ones(weights[products[0].input[1]].dims[0])
+    mask[channels] = 0
+    _scale(graph, name, products, weights, mask, mask)
+
+
+def _constant(graph: onnx.GraphProto, values: Array, name: str) -> str:
+    graph.initializer.append(from_array(values, name))
+    return name
+
+
+def _insert(
+    graph: onnx.GraphProto, position: int, operation: str, inputs: list[str], output: str, **attributes: Any
+) -> None:
+    graph.node.insert(position, make_node(operation, inputs, [output], f"{output}/node", **attributes))
+
+
+def _with_bias(graph: onnx.GraphProto, product: onnx.NodeProto) -> onnx.NodeProto:
+    """The node that adds the product's bias, else the product. Side by side, the two run as one."""
+    readers: list[onnx.NodeProto] = [node for node in graph.node if product.output[0] in node.input]
+    if [reader.op_type for reader in readers] != ["Add"]:
+        return product
+    return readers[0] if any(own.name in readers[0].input for own in graph.initializer) else product

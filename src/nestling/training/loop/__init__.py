@@ -1,0 +1,1 @@
+"""The training loop: its plan, optimiser, early stopping, checkpoints and processes."""

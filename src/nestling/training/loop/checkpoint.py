@@ -1,0 +1,105 @@
+"""The state of an unfinished training, in a folder beside the model."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import FileLock, Timeout
+
+from nestling.errors import ModelError
+from nestling.files import PARTIAL_SUFFIX, replacing
+from nestling.settings import Settings, from_stored, to_stored
+
+_FORMAT_VERSION = 1
+_STATE = "state.pt"
+_LOCK = "lock"
+_EXPORT = "export"
+_LEAST_SECONDS_BETWEEN = 20
+
+
+class Checkpoint:
+    def __init__(self, model: Path, data_digest: str, settings: Settings) -> None:
+        self._data_digest, self._settings = data_digest, settings
+        model = model.resolve()
+        self.folder = model.with_name(f"{model.name}.checkpoint")
+        self.teacher = self.folder / "teacher"  # where a model that teaches itself keeps its first version
+        self._next_save = time.monotonic() + _LEAST_SECONDS_BETWEEN
+
+    def exists(self) -> bool:
+        return (self.folder / _STATE).is_file()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Claim the model for one training. A place that cannot be written to fails here, before any work."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / _LOCK, blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ModelError(f"another training is using {self.folder}; wait for it, or change -o") from None
+        try:
+            self._remove_scraps()
+            yield
+        finally:
+            self._remove_scraps()
+            lock.release()
+            with suppress(OSError):  # a folder that still holds something stays
+                if not self.exists():
+                    (self.folder / _LOCK).unlink(missing_ok=True)
+                self.folder.rmdir()
+
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._next_save
+
+    def save(self, state: dict[str, Any]) -> None:
+        started = time.monotonic()
+        try:
+            with replacing(self.folder / _STATE) as file:
+                job = {"data_digest": self._data_digest, "settings": to_stored(self._settings)}
+                torch.save({"format_version": _FORMAT_VERSION, **job, "state": state}, file)
+        except RuntimeError as error:  # how torch reports a failed write
+            raise ModelError(f"cannot write a checkpoint to {self.folder}; is the disk full?") from error
+        now = time.monotonic()
+        self._next_save = now + max(_LEAST_SECONDS_BETWEEN, 50 * (now - started))  # at most 2% of the time
+
+    def load(self) -> dict[str, Any]:
+        """The saved state, which must come from a training of the same data and settings."""
+        try:
+            stored = torch.load(self.folder / _STATE, map_location="cpu", weights_only=True)
+            version = stored["format_version"]
+        except Exception as error:
+            raise ModelError(
+                f"the checkpoint in {self.folder} is damaged; train again without --resume"
+            ) from error
+        if version != _FORMAT_VERSION:
+            raise ModelError(f"the checkpoint in {self.folder} has format {version!r}; upgrade Nestling")
+        same = {
+            "data": stored["data_digest"] == self._data_digest,
+            "settings": from_stored(stored["settings"]) == self._settings,
+        }
+        if changed := [name for name in same if not same[name]]:
+            raise ModelError(
+                f"the checkpoint in {self.folder} was made with other {' and '.join(changed)}; "
+                "repeat the first command with --resume, or start afresh without it"
+            )
+        state: dict[str, Any] = stored["state"]
+        return state
+
+    def export_folder(self) -> Path:
+        """Room for the model's files until they are checked."""
+        (self.folder / _EXPORT).mkdir(exist_ok=True)
+        return self.folder / _EXPORT
+
+    def discard(self) -> None:
+        (self.folder / _STATE).unlink(missing_ok=True)
+        for path in self.folder.glob(f"{self.teacher.name}*"):  # its own checkpoint too
+            shutil.rmtree(path, ignore_errors=True)
+
+    def _remove_scraps(self) -> None:
+        shutil.rmtree(self.folder / _EXPORT, ignore_errors=True)
+        for path in self.folder.glob(f".{_STATE}.*{PARTIAL_SUFFIX}"):
+            path.unlink()

@@ -1,0 +1,93 @@
+"""How long and how fast to train: the settings, with every open one chosen from the data and the encoder."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Any, TypeVar
+
+from nestling.settings import Settings, released_keys
+from nestling.training.augmentation.slot_replacement import REPLACED_SHARE
+from nestling.training.data.splits import Split
+from nestling.training.networks.base import Network
+
+Number = TypeVar("Number", int, float)
+
+_DECAY_POWERS = {"constant": 0, "inverse_sqrt": 0.5, "inverse": 1}
+_FEW_EXAMPLES = 5000  # with more, a tenth is not missed
+_LAST_STAGE = 0.45  # of the updates
+_BATCH_SIZES = ((150, 8), (2000, 16), (math.inf, 32))  # for fewer instances than the first of each pair
+_MOST_EPOCHS, _LEAST_EPOCHS = 100, 2
+_EPOCHS_TIMES_ROOT = 560  # over the root of the examples: 25 epochs for 500, and 3 for 30,000
+_LEAST_EXAMPLES_READ = 9000  # 60 epochs for 150 examples
+_WARMUP_DIVISOR, _LONGEST_WARMUP = 10, 500
+_LEAST_WARMUPS = 3  # a paper's warm-up can outlast a small dataset
+_READ_FOR_EACH_DEV_EXAMPLE = 4  # training examples, between two dev checks
+_LEAST_UPDATES_BETWEEN_CHECKS, _LEAST_CHECKS, _LEAST_PATIENCE = 25, 4, 3
+_MASKED_SHARE, _SPOKEN_SHARE = 0.12, 0.5
+_MANY_EXAMPLES, _AUGMENTATION_WITH_MANY = 10_000, 0.25
+
+
+@dataclass(frozen=True)
+class Plan:
+    updates: int
+    batch_size: int
+    learning_rate: float
+    head_learning_rate: float
+    warmup: int
+    slot_replacement: float
+    word_masking: float
+    spoken_form: float
+    check_every: int  # updates between dev checks
+    patience: int
+    last_updates: int  # which follow, on the held-out examples too
+
+    def to_record(self) -> dict[str, Any]:
+        return released_keys(asdict(self))
+
+    def last_stage(self, updates_run: int) -> "Plan":
+        """It is shorter after an early stop."""
+        updates = math.ceil(self.last_updates * updates_run / self.updates)
+        return replace(self, updates=updates, warmup=updates // _WARMUP_DIVISOR)
+
+    def learning_rate_factor(self, schedule: str, update: int) -> float:
+        if update < self.warmup:
+            return (update + 1) / self.warmup
+        if schedule == "linear":
+            return (self.updates - update) / (self.updates - self.warmup)
+        return float((max(1, self.warmup) / (update + 1)) ** _DECAY_POWERS[schedule])
+
+
+def make_plan(
+    settings: Settings, network: Network, examples: int, instances: int, split: Split, has_intents: bool
+) -> Plan:
+    given, augmentation, encoder = settings.training, settings.augmentation, network.encoder
+    batch_size = given.batch_size or next(size for most, size in _BATCH_SIZES if instances < most)
+    epoch = math.ceil(instances / batch_size)
+    usual = min(_MOST_EPOCHS, max(_EPOCHS_TIMES_ROOT / math.sqrt(examples), _LEAST_EXAMPLES_READ / examples))
+    epochs = given.epochs or round(max(_LEAST_EPOCHS, usual * network.passes) * encoder.passes)
+    least = 0 if given.epochs else _LEAST_WARMUPS * (given.warmup or 0)
+    updates = given.updates or max(least, epochs * epoch)
+    last_updates = 0
+    if split.is_held_out and examples < _FEW_EXAMPLES and given.learn_held_out:
+        last_updates = round(updates * _LAST_STAGE)
+        updates -= last_updates if given.updates or given.epochs else last_updates // 2
+    check_every = epoch * math.ceil(_READ_FOR_EACH_DEV_EXAMPLE * len(split.dev) / examples)
+    check_every = min(max(check_every, _LEAST_UPDATES_BETWEEN_CHECKS), max(epoch, updates // _LEAST_CHECKS))
+    strength = 1 if examples < _MANY_EXAMPLES else _AUGMENTATION_WITH_MANY
+    head_learning_rate = encoder.head_learning_rate * network.head_rate_share
+    return Plan(
+        updates=updates,
+        batch_size=batch_size,
+        learning_rate=_or(given.learning_rate, encoder.learning_rate),
+        head_learning_rate=_or(given.head_learning_rate, head_learning_rate),
+        warmup=_or(given.warmup, min(_LONGEST_WARMUP, updates // _WARMUP_DIVISOR)),
+        slot_replacement=_or(augmentation.slot_replacement, REPLACED_SHARE * strength),
+        word_masking=_or(augmentation.word_masking, _MASKED_SHARE * strength),
+        spoken_form=_or(augmentation.spoken_form, _SPOKEN_SHARE * has_intents),
+        check_every=check_every,
+        patience=given.patience or max(_LEAST_PATIENCE, updates // check_every // 2),
+        last_updates=last_updates,
+    )
+
+
+def _or(given: Number | None, usual: Number) -> Number:
+    return usual if given is None else given

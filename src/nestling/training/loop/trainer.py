@@ -1,0 +1,171 @@
+"""The one training loop, for every family."""
+
+import signal
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import torch
+
+from nestling.decoding.steps import Arrays
+from nestling.errors import SettingsError
+from nestling.scoring import Scores
+from nestling.settings import Settings
+from nestling.training.loop.distributed import ProcessGroup
+from nestling.training.loop.plan import Plan
+from nestling.training.loop.precision import mixed_precision
+from nestling.training.networks.base import Network, Tensors
+from nestling.training.networks.padding import padded
+
+
+@dataclass
+class TrainerState:
+    """How far training has come, and its best result on the dev data."""
+
+    update: int = 0
+    best_update: int = 0
+    most_right: int = 0  # dev examples, at any check
+    best_weights: Tensors = field(default_factory=dict)
+    checks_below_best: int = 0
+    last_stage_from: int | None = None  # the update at which the held-out examples joined
+
+
+class Trainer:
+    def __init__(self, network: Network, settings: Settings, plan: Plan, processes: ProcessGroup) -> None:
+        self._network, self._settings, self._plan = network, settings, plan
+        self.progress = TrainerState()
+        self._processes, self._accelerator = processes, processes.accelerator
+        network.to(self._accelerator.device)
+        self._trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
+        training, by_rate = settings.training, defaultdict(list)
+        for name, weight in self._trained.items():
+            encoder_rate = plan.learning_rate * training.layerwise_decay ** network.encoder.depth(name)
+            by_rate[encoder_rate if name.startswith("encoder.") else plan.head_learning_rate].append(weight)
+        groups = [{"params": weights, "peak": rate} for rate, weights in by_rate.items()]
+        optimiser = torch.optim.AdamW(
+            groups, betas=training.betas, eps=training.epsilon, weight_decay=training.weight_decay, fused=True
+        )
+        self._loss_of, self._optimiser = self._accelerator.prepare(network, optimiser)
+        self._precision = mixed_precision(self._accelerator.device, training.bf16)
+        # A new gradient for the whole vocabulary, in each update, would cost a third of its time.
+        self._table = network.encoder.embedding
+        self._table.sparse = self._table.weight.requires_grad and processes.count == 1
+        self._table_gradient = torch.zeros_like(self._table.weight) if self._table.sparse else None
+
+    @property
+    def _stage(self) -> tuple[int, Plan]:
+        """The update at which the present stage began, and its plan."""
+        start = self.progress.last_stage_from
+        return (0, self._plan) if start is None else (start, self._plan.last_stage(start))
+
+    @property
+    def planned(self) -> int:
+        start = self.progress.last_stage_from or self._plan.updates
+        return start + self._plan.last_stage(start).updates
+
+    @property
+    def finished(self) -> bool:
+        start, plan = self._stage
+        return (
+            self.progress.update >= start + plan.updates or self.progress.checks_below_best >= plan.patience
+        )
+
+    def begin_last_stage(self) -> None:
+        self.progress = TrainerState(self.progress.update, last_stage_from=self.progress.update)
+
+    def updates(
+        self, batches: Iterator[list[Arrays]], check: Callable[[], Scores] | None
+    ) -> Iterator[tuple[float, Scores | None]]:
+        """Train to the end, yielding each update's loss and any dev scores. State is whole at each yield."""
+        batches = islice(batches, self.progress.update - self._stage[0], None)
+        while not self.finished:
+            loss, scores = self._update(next(batches)), None
+            if check is None:
+                self.progress.best_update = self.progress.update
+            elif self.progress.update % self._plan.check_every == 0 or self.finished:
+                with self._precision:
+                    scores = check()
+                self._compare(scores)
+            yield loss, scores
+
+    def _update(self, instances: list[Arrays]) -> float:
+        update, training, processes = self.progress.update, self._settings.training, self._processes
+        # Seeding each update makes a resumed run equal to an unbroken one. The CPU generator reads 32 bits.
+        torch.manual_seed(
+            (self._settings.seed * 2_654_435_761 + update * processes.count + processes.rank) % 2**32
+        )
+        start, plan = self._stage
+        for group in self._optimiser.param_groups:
+            group["lr"] = group["peak"] * plan.learning_rate_factor(training.schedule, update - start)
+        self._network.train()
+        if self._table_gradient is not None:
+            self._table.weight.grad = self._table_gradient.zero_()
+        own = processes.shard(instances)
+        with self._precision:  # a process that gets no instance must still take part
+            loss = self._loss_of(padded(own or instances[:1], self._accelerator.device))
+        if not loss.isfinite():
+            raise SettingsError(
+                f"training diverged at update {update}; "
+                "lower training.learning_rate and training.head_learning_rate"
+            )
+        self._accelerator.backward(loss * (len(own) * processes.count / len(instances)))
+        if training.max_grad_norm:
+            self._accelerator.clip_grad_norm_(self._trained.values(), training.max_grad_norm)
+        self._optimiser.step()
+        self._optimiser.zero_grad()
+        self.progress.update += 1
+        return float(loss.detach())
+
+    def _compare(self, scores: Scores) -> None:
+        progress, right = self.progress, (scores.flat + scores.nested).right
+        progress.most_right = max(progress.most_right, right)
+        # A few rows are noise, and the longer-trained network is the better bet, above all at a rate of 0.
+        leeway = 0.75 if self._settings.training.schedule == "linear" else 0.25
+        if right >= progress.most_right - max(1, leeway * scores.count**0.5):
+            progress.best_update, progress.checks_below_best = progress.update, 0
+            progress.best_weights = {
+                name: weight.detach().cpu().clone() for name, weight in self._trained.items()
+            }
+        else:
+            progress.checks_below_best += 1
+
+    def keep_best(self) -> None:
+        self._network.load_state_dict(self.progress.best_weights, strict=False)
+
+    def state(self) -> dict[str, Any]:
+        weights = {name: weight.detach() for name, weight in self._trained.items()}
+        return {
+            "weights": weights,
+            "optimiser": self._optimiser.state_dict(),
+            "standing": vars(self.progress),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._network.load_state_dict(state["weights"], strict=False)
+        self._optimiser.load_state_dict(state["optimiser"])
+        self.progress = TrainerState(**state["standing"])
+
+
+@contextmanager
+def deferred_interrupt() -> Iterator[threading.Event]:
+    """Note Ctrl-C or a polite kill, so that the update under way can be saved. A second stops at once."""
+    interrupted = threading.Event()
+
+    def note(*_: object) -> None:
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+        interrupted.set()
+
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    handlers = {
+        number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM) if on_main_thread
+    }
+    try:
+        yield interrupted
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -1,0 +1,46 @@
+"""An encoder, and a family's network on top of it, untrained but for what a warm start gives."""
+
+from collections.abc import Iterable
+
+import torch
+
+from nestling.decoding.gazetteer import Gazetteer
+from nestling.decoding.pipeline import Pipeline
+from nestling.schema import Schema
+from nestling.settings import LSTM, Settings
+from nestling.training.networks import NETWORKS
+from nestling.training.networks.base import Encoder, Network
+from nestling.training.networks.lstm import LstmEncoder
+from nestling.training.networks.pretrained import PretrainedEncoder
+from nestling.training.networks.warm_start import WarmStart
+
+
+def build_encoder(settings: Settings, words: Iterable[str], warm_start: WarmStart | None) -> Encoder:
+    """Also seeds torch, for the weights of the network that is built next."""
+    torch.manual_seed(settings.seed)
+    encoder: Encoder
+    if settings.encoder == LSTM:
+        encoder = LstmEncoder(settings, words, warm_start.tokenizer if warm_start else None)
+    elif warm_start is None:
+        encoder = PretrainedEncoder.fetch(settings)
+    else:
+        encoder = PretrainedEncoder.blank(settings, warm_start.manifest.encoder, warm_start.tokenizer)
+    if warm_start is not None:
+        warm_start.initialise_encoder(encoder)
+    return encoder
+
+
+def build_network(encoder: Encoder, pipeline: Pipeline, warm_start: WarmStart | None) -> Network:
+    network = NETWORKS[pipeline.settings.model](encoder, pipeline)
+    if warm_start is not None and warm_start.manifest.settings.model == pipeline.settings.model:
+        warm_start.initialise_head(network, pipeline.schema)
+    return network
+
+
+def build(
+    settings: Settings, schema: Schema, words: Iterable[str] = (), warm_start: WarmStart | None = None
+) -> tuple[Network, Pipeline]:
+    """Both at once, where the schema is known."""
+    encoder = build_encoder(settings, words, warm_start)
+    pipeline = Pipeline(schema, settings, encoder.tokenizer, Gazetteer())
+    return build_network(encoder, pipeline, warm_start), pipeline

@@ -1,0 +1,107 @@
+"""One training, from examples to a model folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from typing import Any
+
+from nestling.runtime.allocator import keeping_freed_memory
+from nestling.settings import LSTM
+from nestling.training.data.batches import endless_batches
+from nestling.training.data.samples import samples_of, words_in
+from nestling.training.data.vocabulary_coverage import warn_of_poor_coverage
+from nestling.training.distillation.pseudo_labels import PseudoLabels, mixed, pseudo_label
+from nestling.training.distillation.teacher import is_trained, teacher_job
+from nestling.training.export.saving import save_model
+from nestling.training.job import Job
+from nestling.training.loop.checkpoint import Checkpoint
+from nestling.training.loop.distributed import ProcessGroup
+from nestling.training.loop.plan import make_plan
+from nestling.training.loop.stages import Stages
+from nestling.training.networks.building import build_encoder, build_network
+from nestling.training.networks.warm_start import WarmStart
+from nestling.training.progress import Reporter
+
+
+def train_model(job: Job, reporter: Reporter) -> None:
+    """Train the job's model; and first its teacher, where it needs one and was given none."""
+    processes = ProcessGroup()
+    reporter = reporter if processes.is_main else Reporter(quiet=True)
+    with keeping_freed_memory(), _claimed(job, processes) as checkpoint:
+        if job.distils and job.teacher is None:
+            teacher = teacher_job(job, checkpoint)
+            if not is_trained(teacher):
+                reporter.say("With no --teacher, a first model is trained to be the teacher")
+                with _claimed(teacher, processes) as teachers_checkpoint:
+                    _run(teacher, teachers_checkpoint, processes, reporter)
+        _run(job, checkpoint, processes, reporter)
+
+
+def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Reporter) -> None:
+    settings = job.settings
+    state = checkpoint.load() if job.resume and checkpoint.exists() else None
+    warm_start = WarmStart.open(job.init) if job.init else None
+
+    # Data, and the encoder that reads it
+    split = job.split(warm_start)
+    examples, held_out = split.training, split.dev if split.is_held_out else ()
+    reporter.say(f"Starting from {job.init}" if job.init else f"Loading the encoder {settings.encoder}")
+    encoder = build_encoder(settings, words_in(examples), warm_start)
+    pipeline = job.pipeline(examples, encoder)
+    warn_of_poor_coverage(words_in(examples), encoder.tokenizer, settings)
+
+    # Distillation
+    pseudo = PseudoLabels()
+    if job.distils:
+        samples_of([*examples, *held_out], pipeline)  # a wrong example fails before the long work
+        pseudo = pseudo_label(job, checkpoint.teacher, split, encoder, pipeline, processes, reporter)
+        examples = mixed(examples, [*pseudo.messages, *pseudo.augmented])
+        if settings.encoder == LSTM:  # its vocabulary is that of the examples
+            encoder = build_encoder(settings, words_in(examples), warm_start)
+        pipeline = job.pipeline(examples, encoder)
+
+    # The network, and the plan for it
+    network = build_network(encoder, pipeline, warm_start)
+    samples, held_samples = samples_of(examples, pipeline), samples_of(held_out, pipeline)
+    instances = sum(len(network.featurise(*sample)) for sample in samples)
+    has_intents = not pipeline.reads_any_length
+    plan = make_plan(settings, network, len(samples), instances, split, has_intents)
+    record: dict[str, Any] = {
+        "data_digest": job.digest(),
+        "examples": len(split.training) + len(split.dev) * bool(plan.last_updates),
+        "taught_examples": len(pseudo.messages) + len(pseudo.augmented),
+        "from_earlier_model": warm_start is not None,
+        "dev_examples": len(split.dev),
+        "dev_source": split.dev_source + " until the last stage" * bool(plan.last_updates),
+        "processes": processes.count,
+        "plan": plan.to_record(),
+    }
+    reporter.starting(settings.model, len(pipeline.schema.labels), record)
+    if job.resume and state is None:
+        reporter.say(f"There is no checkpoint in {checkpoint.folder}, so training starts afresh")
+
+    # The loop, on batches that are augmented anew in each epoch
+    batches = endless_batches(samples, words_in(examples), network, pipeline, plan)
+    every_word = words_in([*examples, *split.dev])
+    with_held_out = endless_batches([*samples, *held_samples], every_word, network, pipeline, plan)
+    stages = Stages(network, pipeline, split, checkpoint, processes, reporter)
+    updates, assessment = stages.run(plan, batches, with_held_out, state)
+
+    # Calibration and export
+    if processes.is_main:
+        split = replace(split, training=[*split.training, *pseudo.messages])
+        scratch = checkpoint.export_folder()
+        record = save_model(
+            network, pipeline, split, assessment, warm_start, record | updates, scratch, job.output
+        )
+        checkpoint.discard()
+        if job.student_split is None:
+            reporter.saved(job.output, record, settings, has_intents)
+
+
+@contextmanager
+def _claimed(job: Job, processes: ProcessGroup) -> Iterator[Checkpoint]:
+    checkpoint = Checkpoint(job.output, job.digest(), job.settings)
+    with checkpoint.held() if processes.is_main else nullcontext():
+        yield checkpoint
+    processes.accelerator.wait_for_everyone()
