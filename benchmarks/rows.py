@@ -173,6 +173,5 @@ ABLATIONS: dict[str, dict[str, Any]] = {  # and the settings that turn each off
     "A span reads its neighbours": {"span": {"neighbours": False}},
     "The loss over whole trees": {"span": {"crf_loss": False}},
     "The loss on each word": {"span": {"tagging_loss": False}},
-    "A penalty on rare intents": {"span": {"rare_penalty": 0}},
     "Smaller steps for lower layers": {"training": {"layerwise_decay": 1, "learning_rate": 2e-4}},
 }

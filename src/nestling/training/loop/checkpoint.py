@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +80,7 @@ class Checkpoint:
             raise ModelError(f"the checkpoint in {self.folder} has format {version!r}; upgrade Nestling")
         same = {
             "data": stored["data_digest"] == self._data_digest,
-            "settings": from_stored(stored["settings"]) == self._settings,
+            "settings": _as_trained(from_stored(stored["settings"])) == _as_trained(self._settings),
         }
         if changed := [name for name in same if not same[name]]:
             raise ModelError(
@@ -103,3 +104,8 @@ class Checkpoint:
         shutil.rmtree(self.folder / _EXPORT, ignore_errors=True)
         for path in self.folder.glob(f".{_STATE}.*{PARTIAL_SUFFIX}"):
             path.unlink()
+
+
+def _as_trained(settings: Settings) -> Settings:
+    """The penalty on rare intents shapes no weight, and older checkpoints hold an older default for it."""
+    return replace(settings, span=replace(settings.span, rare_penalty=0))
