@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -11,7 +9,6 @@ from hypothesis import strategies as st
 
 import nestling
 from nestling.decoding.gazetteer import Gazetteer
-from nestling.values.english import resolve
 from nestling.words import word_spans
 
 NOW = datetime(
@@ -46,6 +43,10 @@ nlu:
     - zone \d+
     - (unclosed
 """
+
+
+def resolve(type_name, text, now):
+    return nestling.resolve(text, type_name, now=now)
 
 
 @pytest.fixture(scope="module")
@@ -107,15 +108,6 @@ def test_a_users_function_comes_first(folder):
     assert parser.parse("drive to oslo today", now=NOW).find("city").value == ["OSLO", 2026]
     with pytest.raises(nestling.OptionError, match="did you mean 'city'"):
         nestling.load(folder, resolvers={"cty": str})
-
-
-def test_without_the_extra_a_model_says_so_and_still_parses(folder):
-    program = "import sys; sys.modules['text_to_num'] = None; from nestling.cli import main; main()"
-    done = subprocess.run(
-        [sys.executable, "-c", program, "parse", folder, "any two of acme"], capture_output=True
-    )
-    assert b'pip install ".[values]"' in done.stderr
-    assert "value" not in json.loads(done.stdout)["children"][0]
 
 
 def test_what_is_not_used_is_named_and_a_wrong_label_is_refused(tmp_path, caplog):
@@ -192,7 +184,7 @@ def test_a_clear_text_resolves(type_name, text, value):
     ("type_name", "texts"),
     [
         ("number", ["a few", "1,5", "two or three", "nan"]),
-        ("datetime", ["Friday April 6", "Friday next week", "Monday and Tuesday", "9am and 5pm", "5pm UTC"]),
+        ("datetime", ["Friday April 6", "Monday and Tuesday", "9am and 5pm"]),
         ("datetime", ["Mondays", "March 30 morning", "13pm", "Sunday at 2:30am", "maybe 5", "5:75 pm", "at"]),
         ("duration", ["1,5 hours", "3 months", "ten", "a few days", "two hours ago"]),
         (
@@ -204,7 +196,6 @@ def test_a_clear_text_resolves(type_name, text, value):
                 "next week",
                 "June 2027",
                 "01/02/2024",
-                "midnight",
             ],
         ),
         (

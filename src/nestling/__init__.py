@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from nestling.runtime.batches import BatchParser
     from nestling.runtime.parser import Parser, load
     from nestling.scoring import Scores
+    from nestling.values.resolving import resolve
 
 __all__ = [
     "BatchParser",
@@ -40,6 +41,7 @@ __all__ = [
     "evaluate",
     "load",
     "read",
+    "resolve",
     "train",
 ]
 
@@ -52,6 +54,7 @@ _HOMES = {
     "Parser": "runtime.parser",
     "load": "runtime.parser",
     "Scores": "scoring",
+    "resolve": "values.resolving",
 }
 
 

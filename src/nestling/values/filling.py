@@ -1,16 +1,15 @@
 """Giving a parsed tree's slots their values."""
 
-import logging
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
-from datetime import datetime, tzinfo
+from datetime import datetime
 from functools import partial
 from typing import Any
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from nestling.decoding.pipeline import Pipeline
 from nestling.errors import OptionError, nearest
 from nestling.tree import Tree
+from nestling.values.reference import reference_time
 
 Resolver = Callable[[str, datetime], Any]
 
@@ -24,49 +23,28 @@ class Values:
             hint = f"; did you mean {nearest(label, slots)!r}?" if slots else ""
             raise OptionError(f"the model has no slot {label!r} to resolve{hint}")
         self._gazetteer = pipeline.gazetteer
-        self._local_zone: tzinfo | None = None
         self._resolvers = dict(resolvers)
         declared = asdict(pipeline.settings.values).items()
         if types := {label: name for name, labels in declared for label in labels if label not in resolvers}:
             self._add_built_in(types)
+        self._has_types = bool(types)
 
     def _add_built_in(self, types: dict[str, str]) -> None:
-        try:
-            from tzlocal import get_localzone
-
-            from nestling.values.english import resolve
-        except ModuleNotFoundError:
-            logging.getLogger("nestling").warning(
-                '%s get no values without the extra: in Nestling\'s folder, run pip install ".[values]"',
-                ", ".join(types),
-            )
-            return
+        from nestling.values.resolving import value_of  # only a model with types waits for the grammar
 
         def resolve_or_look_up(label: str, text: str, now: datetime) -> Any:
-            value = resolve(types[label], text, now)
+            value = value_of(types[label], text, now)
             # A listed date would be that of the day on which the list was written.
             return (
                 self._gazetteer.value(label, text) if value is None and types[label] != "datetime" else value
             )
 
-        self._local_zone = get_localzone()
         self._resolvers |= {label: partial(resolve_or_look_up, label) for label in types}
 
     def reference_time(self, now: datetime | None, zone: str | None) -> datetime:
-        """`now` in the zone given, else in its own, else in this machine's."""
         if now is None and zone is None and not self._resolvers:
             return datetime.min  # nothing will read it, and the clock is slow
-        try:
-            place = ZoneInfo(zone) if zone is not None else (now and now.tzinfo) or self._local_zone
-        except (ZoneInfoNotFoundError, ValueError, OSError, RecursionError):  # a name of many parts
-            raise OptionError(
-                f"there is no time zone {str(zone)[:200]!r}; give a name such as 'Europe/Oslo'"
-            ) from None
-        now = now or datetime.now(place)
-        try:
-            return now.replace(tzinfo=place) if place and not now.tzinfo else now.astimezone(place)
-        except (OverflowError, ValueError):
-            raise OptionError(f"the reference time {now} is out of range") from None
+        return reference_time(now, zone, needs_zone=self._has_types)
 
     def fill(self, tree: Tree, now: datetime) -> Tree:
         if not self._resolvers and not self._gazetteer:
