@@ -73,6 +73,7 @@ class Dataset:
     values: tuple[ListedValue, ...] = ()
     regexes: tuple[LabelRegex, ...] = ()
     types: tuple[LabelType, ...] = ()
+    languages: tuple[str, ...] = ()  # as its files name them: "de", "en-us"
 
     def __iter__(self) -> Iterator[Tree]:
         return (example.tree for example in self.examples)

@@ -48,6 +48,7 @@ class Collector:
     values: list[ListedValue] = field(default_factory=list)
     regexes: list[LabelRegex] = field(default_factory=list)
     types: list[LabelType] = field(default_factory=list)
+    language: str | None = None
     unused: dict[str, None] = field(default_factory=dict)  # an ordered set
 
     @contextmanager
@@ -206,6 +207,7 @@ class Collector:
             values=tuple(dict.fromkeys(self.values)),
             regexes=tuple(dict.fromkeys(self.regexes)),
             types=tuple(dict.fromkeys(self.types)),
+            languages=(self.language,) if self.language else (),
         )
         findings = sorted(self.findings, key=lambda finding: finding.place.line or math.inf)
         findings += self._numbers_for_names()

@@ -38,6 +38,7 @@ def _read(source: Source, out: Collector) -> None:
 
 def _read_app(app: Record, out: Collector) -> None:
     out.skip_others(app, *_USED, *_ABOUT_THE_APP)
+    out.language = app.optional_name("culture")
     outer = {composite.name("name") for composite in app.records("composites")}
     read_marked(app.records("utterances"), lambda utterance, out: _parse(utterance, outer, out), out)
     labels: dict[str, list[str]] = {}  # the labels that each list, regex or built-in type stands behind

@@ -65,6 +65,7 @@ def scan(*paths: str | os.PathLike[str], format: str | None = None) -> Dataset:
         tuple(chain.from_iterable(part.values for part in parts)),
         tuple(chain.from_iterable(part.regexes for part in parts)),
         tuple(chain.from_iterable(part.types for part in parts)),
+        tuple(chain.from_iterable(part.languages for part in parts)),
     )
 
 

@@ -16,6 +16,7 @@ def _recognises(source: Source) -> bool:
 
 def _read_dataset(dataset: Record, out: Collector) -> None:
     out.skip_others(dataset, "intents", "entities", "language")
+    out.language = dataset.optional_name("language")
     intents, entities = dataset.record("intents"), dataset.record("entities")
     uses: dict[
         tuple[str, str], int
