@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from nestling.calls.answers import Answer, Call
 from nestling.dataset import Dataset
 from nestling.errors import (
     DataError,
@@ -25,7 +26,9 @@ if TYPE_CHECKING:
     from nestling.values.resolving import resolve
 
 __all__ = [
+    "Answer",
     "BatchParser",
+    "Call",
     "DataError",
     "Dataset",
     "InvalidTreeError",

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import Literal
 
+from nestling.calls.answers import Call
+from nestling.calls.tools import Tool
 from nestling.tree import Tree
 
 UNLABELLED = "(unlabelled)"  # what `leave_out` calls a row with no intent and no slot
@@ -26,6 +29,8 @@ class Example:
     tree: Tree
     place: Place
     whole: bool = True  # False once a repair has dropped a node: as a test row it then counts as a miss
+    calls: tuple[Call, ...] | None = None  # where the file gave calls; the tree is then found by alignment
+    now: datetime | None = None  # what the dates of those calls were counted from
     unmarked: tuple[str, ...] = ()  # slots that its file leaves to be found by their list, regex or type
 
 
@@ -74,6 +79,7 @@ class Dataset:
     regexes: tuple[LabelRegex, ...] = ()
     types: tuple[LabelType, ...] = ()
     languages: tuple[str, ...] = ()  # as its files name them: "de", "en-us"
+    tools: tuple[Tool, ...] = ()
 
     def __iter__(self) -> Iterator[Tree]:
         return (example.tree for example in self.examples)

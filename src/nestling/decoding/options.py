@@ -1,10 +1,14 @@
 """The options of one call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from nestling.errors import OptionError
+
+# For a parameter's or a slot's name: its values, or a mapping from each value to its synonyms.
+ValueLists = Mapping[str, Sequence[Any] | Mapping[Any, Sequence[str]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +19,7 @@ class ParseOptions:
     alternatives: int = 0
     now: datetime | None = None
     zone: str | None = None
+    values: ValueLists | None = None
     with_ranking: bool = False  # of the intents, which only the Rasa route shows
 
     def __post_init__(self) -> None:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from nestling.calls.answers import Answer
+from nestling.calls.from_trees import calls_without_tools
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.options import NO_OPTIONS, ParseOptions
 from nestling.decoding.pipeline import Parse, Pipeline
@@ -52,6 +54,10 @@ class Model:
         if embedding is not None:  # a text with no words has none, and its tree is certain
             self._judge(tree, embedding)
         return Parse(self._values.fill(tree, reference_time), ranking, embedding)
+
+    def call(self, text: str, options: ParseOptions = NO_OPTIONS) -> Answer:
+        tree = self.parse(text, options).tree
+        return Answer(tree, calls_without_tools(tree))
 
     def parse_each(
         self, texts: Iterable[str], threads: int | None = None

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from nestling.decoding.options import ParseOptions
+from nestling.calls.answers import Answer
+from nestling.decoding.options import ParseOptions, ValueLists
 from nestling.runtime.model import Model, open_model
 from nestling.runtime.pools import in_threads
 from nestling.runtime.session import Device
@@ -27,13 +28,15 @@ class Parser:
         alternatives: int = 0,
         now: datetime | None = None,
         zone: str | None = None,
+        values: ValueLists | None = None,
     ) -> Tree:
         """The tree of one text. Raises `TextTooLongError` past the model's limit.
 
         `intents` limits the root to those named. `alternatives` adds the best tree under each of so many next
-        intents. Dates are resolved against `now`, in the time zone named `zone`.
+        intents. Dates are resolved against `now`, in the time zone named `zone`. `values` lists what
+        slots may hold in this call alone, such as today's contacts.
         """
-        return self._model.parse(text, ParseOptions(intents, alternatives, now, zone)).tree
+        return self._model.parse(text, ParseOptions(intents, alternatives, now, zone, values)).tree
 
     def parse_many(
         self,
@@ -43,13 +46,26 @@ class Parser:
         alternatives: int = 0,
         now: datetime | None = None,
         zone: str | None = None,
+        values: ValueLists | None = None,
         threads: int | None = None,
     ) -> Iterator[Tree]:
         """The trees of many texts, lazily and in order; on all cores unless `threads` says otherwise."""
         if isinstance(texts, str):
             raise TypeError("parse_many takes several texts; parse takes one")
-        options = ParseOptions(intents, alternatives, now, zone)
+        options = ParseOptions(intents, alternatives, now, zone, values)
         return in_threads(lambda text: self._model.parse(text, options).tree, texts, threads)
+
+    def call(
+        self,
+        text: str,
+        *,
+        intents: Sequence[str] | None = None,
+        now: datetime | None = None,
+        zone: str | None = None,
+        values: ValueLists | None = None,
+    ) -> Answer:
+        """The function calls of one text. `intents` limits the functions; the rest is as in `parse`."""
+        return self._model.call(text, ParseOptions(intents, 0, now, zone, values))
 
     def __repr__(self) -> str:
         settings, labels = self._model.pipeline.settings, self._model.pipeline.schema.labels
