@@ -19,7 +19,7 @@ from nestling.version import __version__
 
 if TYPE_CHECKING:
     from nestling.api import evaluate, train
-    from nestling.formats import read
+    from nestling.reading import read
     from nestling.runtime.batches import BatchParser
     from nestling.runtime.parser import Parser, load
     from nestling.scoring import Scores
@@ -52,7 +52,7 @@ __all__ = [
 _HOMES = {
     "evaluate": "api",
     "train": "api",
-    "read": "formats",
+    "read": "reading",
     "BatchParser": "runtime.batches",
     "Parser": "runtime.parser",
     "load": "runtime.parser",

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 from nestling.dataset import Dataset, Example, Place, without_labels
 from nestling.errors import DataError, NestlingError, OptionError
 from nestling.files import replacing
-from nestling.formats import read, read_messages, summarise
+from nestling.formats import read_messages, summarise
+from nestling.reading import read
 from nestling.runtime.evaluation import predict, warn_of_unknown_labels
 from nestling.runtime.folder import check_replaceable, read_manifest
 from nestling.runtime.parser import Parser, load, model_of

@@ -27,14 +27,14 @@ def check(
     """Show what the data holds, and what in it will hurt a model."""
     from rich.console import Console
 
-    from nestling import formats, scoring
+    from nestling import formats, reading, scoring
     from nestling.drawing import draw_contents
     from nestling.values.declared import learn_gazetteer, with_declared_types
 
     if not folds and (encoder or config):
         raise typer.BadParameter("--encoder and --config are for training, so they need --folds")
     settings = choose_settings(None, config, {"encoder": encoder})
-    dataset = formats.scan(*data, format=format)
+    dataset = reading.scan(*data, format=format)
     findings = [*dataset.findings, *scoring.check(dataset)]
 
     def lines(severity: str) -> list[str]:

@@ -31,11 +31,11 @@ def convert(
     format: FormatOption = None,
 ) -> None:
     """Write examples in another format, and say what that format cannot hold."""
-    from nestling import formats
+    from nestling import formats, reading
 
     if output and output.exists() and any(output.resolve().is_relative_to(path.resolve()) for path in data):
         raise DataError(f"{output} is being read, and converting may lose parts of it; write to another file")
-    dataset = formats.read(*data, format=format)
+    dataset = reading.read(*data, format=format)
     text, losses = formats.write(dataset, to.value)
     for line in formats.summarise([*dataset.findings, *losses]):
         warn(line)

@@ -23,9 +23,9 @@ def score(
     format: FormatOption = None,
 ) -> None:
     """Score a file of predicted trees against gold ones."""
-    from nestling import formats, scoring
+    from nestling import formats, reading, scoring
 
-    dataset = formats.read(gold, format=format)
+    dataset = reading.read(gold, format=format)
     for line in formats.summarise(dataset.findings):
         warn(line)
     show_scores(scoring.score(dataset.examples, formats.read_predictions(predictions, dataset)), as_json)

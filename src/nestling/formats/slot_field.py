@@ -67,6 +67,8 @@ def _placed(slot: Record, text: str, out: Collector) -> Record | None:
 def _is_dated(value: object) -> bool:
     if isinstance(value, Record):
         return bool(_CALENDAR_KEYS & value.keys()) or any(map(_is_dated, value.values()))
+    if isinstance(value, list):
+        return any(map(_is_dated, value))
     return isinstance(value, str) and _DATE.match(value) is not None
 
 
