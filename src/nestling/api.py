@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from nestling.dataset import Dataset, Example, Place, without_labels
 from nestling.errors import DataError, NestlingError, OptionError
 from nestling.files import replacing
-from nestling.formats import read_messages, summarise
-from nestling.reading import read
+from nestling.formats import Tools, read_messages, summarise
+from nestling.reading import read, with_tools
 from nestling.runtime.evaluation import predict, warn_of_unknown_labels
 from nestling.runtime.folder import check_replaceable, read_manifest
 from nestling.runtime.parser import Parser, load, model_of
@@ -39,6 +39,7 @@ def train(
     data: Data,
     *,
     output: PathLike,
+    tools: Tools = (),
     dev: Data | None = None,
     model: Family | None = None,
     encoder: PathLike | None = None,
@@ -54,6 +55,7 @@ def train(
 ) -> Parser:
     """Train on files or trees, write the model to the folder `output`, and return it loaded.
 
+    `tools` are typed functions, pydantic models, dicts or paths, for examples that give calls.
     `config`, a TOML file or its contents as a mapping, overrides `preset`; the other arguments override both.
     `init` is an earlier model to start from. `unlabelled`, a file or texts, is labelled by the model in the
     folder `teacher`, or by a first version of this one, and learnt from too.
@@ -73,11 +75,11 @@ def train(
         )
     check_replaceable(Path(output))
 
-    dataset = _dataset(data)
+    dataset = _dataset(data, tools)
     _warn(summarise(check(dataset)))
     job = replace(
         _job(dataset, settings, Path(output)),
-        dev=None if dev is None else _kept(_dataset(dev), settings),
+        dev=None if dev is None else _kept(_dataset(dev, dataset.tools), settings),
         init=init,
         messages={} if unlabelled is None else _messages(unlabelled),
         teacher=teacher,
@@ -154,18 +156,19 @@ def evaluate_against(
     return score(examples, predictions), change
 
 
-def _dataset(data: Data) -> Dataset:
-    if not isinstance(data, Dataset):
+def _dataset(data: Data, tools: Tools = ()) -> Dataset:
+    if isinstance(data, Dataset):
+        data = with_tools(data, tools) if tools else data
+    else:
         items = [data] if isinstance(data, str | os.PathLike) else list(data)
         if trees := [item for item in items if isinstance(item, Tree)]:
             if len(trees) < len(items) or any(tree.start for tree in trees):
                 raise DataError("give paths alone, or whole trees alone")
-            return Dataset(
-                tuple(Example(tree, Place("tree", number)) for number, tree in enumerate(trees, 1))
-            )
+            examples = (Example(tree, Place("tree", number)) for number, tree in enumerate(trees, 1))
+            return _dataset(Dataset(tuple(examples)), tools)
         if not items:
             raise DataError("no examples were given")
-        data = read(*(item for item in items if not isinstance(item, Tree)))
+        data = read(*(item for item in items if not isinstance(item, Tree)), tools=tools)
     _warn(summarise(data.findings))
     return data
 

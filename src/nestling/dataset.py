@@ -49,7 +49,7 @@ class ListedValue:
     """A value, and the other ways to say it."""
 
     label: str | None  # None where the file gives synonyms for every label at once
-    value: str
+    value: str | int | float
     synonyms: tuple[str, ...] = ()
 
 
@@ -89,7 +89,12 @@ class Dataset:
 
     def declared_parts(self) -> list[str]:
         """The names of what it holds beside examples."""
-        parts = {"value lists": self.values, "regexes": self.regexes, "label types": self.types}
+        parts = {
+            "value lists": self.values,
+            "regexes": self.regexes,
+            "label types": self.types,
+            "tools": self.tools,
+        }
         return [name for name, items in parts.items() if items]
 
 

@@ -6,14 +6,22 @@ from nestling import formats
 from nestling.dataset import Dataset
 
 
-def read(*paths: str | os.PathLike[str], format: str | None = None) -> Dataset:
-    """Read files and folders. One `DataError` lists all their faults; warnings stay in `findings`."""
-    return _completed(formats.read(*paths, format=format))
+def read(*paths: str | os.PathLike[str], format: str | None = None, tools: formats.Tools = ()) -> Dataset:
+    """Read files and folders. One `DataError` lists all their faults; warnings stay in `findings`.
+
+    `tools` are typed functions, pydantic models, dicts or paths, beside any that the files hold.
+    """
+    return _completed(formats.read(*paths, format=format, tools=tools))
 
 
 def scan(*paths: str | os.PathLike[str], format: str | None = None) -> Dataset:
     """Like `read`, but faults inside files become findings, beside the examples that could be read."""
     return _completed(formats.scan(*paths, format=format))
+
+
+def with_tools(dataset: Dataset, tools: formats.Tools) -> Dataset:
+    """The dataset with these tools too. One `DataError` lists the calls that do not fit them."""
+    return formats.with_tools(dataset, tools)
 
 
 def _completed(dataset: Dataset) -> Dataset:

@@ -48,6 +48,9 @@ def check(
         warn(line)
     if errors := lines("error"):
         raise DataError("\n  ".join(["the data cannot be used until these faults are mended:", *errors]))
+    if dataset.tools and not dataset.examples and not folds:
+        print(f"{len(dataset.tools):,} {'tools' if dataset.tools[1:] else 'tool'}, and no examples.")
+        return
     if not dataset.examples:
         raise DataError(f"no examples in {', '.join(map(str, data))}")
     if folds:

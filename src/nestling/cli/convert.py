@@ -17,6 +17,7 @@ class Target(StrEnum):
     TOP = "top"
     RASA = "rasa"
     CONLL = "conll"
+    CALLS = "calls"
 
 
 def convert(

@@ -1,6 +1,8 @@
 """Every format, in the order in which each is asked whether a file is its own: the most particular first."""
 
 from nestling.formats import (
+    call_lines,
+    chat_logs,
     conll,
     label_studio,
     luis,
@@ -15,11 +17,14 @@ from nestling.formats import (
     snips,
     span_lines,
     spreadsheet,
+    tools,
     top,
+    value_lists,
 )
 from nestling.formats.format import Format
 
+_CALLS = (call_lines, chat_logs, tools)
 _JSON = (native, rasa_json, luis, snips, slurp, mtop, label_studio, mrc, span_lines)
-_PLAIN = (rasa_yaml, rasa_markdown, top, spreadsheet, conll)
+_PLAIN = (rasa_yaml, rasa_markdown, value_lists, top, spreadsheet, conll)
 
-FORMATS: dict[str, Format] = {module.FORMAT.name: module.FORMAT for module in (seq, *_JSON, *_PLAIN)}
+FORMATS: dict[str, Format] = {module.FORMAT.name: module.FORMAT for module in (seq, *_CALLS, *_JSON, *_PLAIN)}

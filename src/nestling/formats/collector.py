@@ -11,6 +11,7 @@ from nestling.errors import InvalidTreeError
 from nestling.formats.findings import Fault, shorten
 from nestling.formats.records import Record
 from nestling.formats.regexes import why_unusable
+from nestling.formats.toolbox import Toolbox
 from nestling.tree import MAX_DEPTH, NO_INTENT, Label, Span, assemble
 from nestling.words import has_words, word_spans
 
@@ -41,6 +42,7 @@ class Collector:
     """Gathers the dataset of one file."""
 
     file: str
+    toolbox: Toolbox = field(default_factory=Toolbox)  # shared by the files that are read together
     line: int | None = None
     error_count: int = 0
     examples: list[Example] = field(default_factory=list)
@@ -73,9 +75,7 @@ class Collector:
                 read(record, self)
 
     def error(self, fault: Fault) -> None:
-        self.findings.append(
-            Finding("error", fault.message, Place(self.file, fault.line or self.line), fault.detail)
-        )
+        self.findings.append(fault.finding(Place(self.file, self.line)))
         self.error_count += 1
         if self.error_count == MAX_ERRORS:
             raise TooManyErrors

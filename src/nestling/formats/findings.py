@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from nestling.dataset import Finding
+from nestling.dataset import Finding, Place
 
 PLACES_SHOWN = 3
 DETAIL_LENGTH = 80
@@ -17,10 +17,13 @@ class Fault(Exception):
         self.detail = shorten(detail)
         self.line = line
 
+    def finding(self, place: Place) -> Finding:
+        return Finding("error", self.message, Place(place.file, self.line or place.line), self.detail)
 
-def shorten(detail: object) -> str:
+
+def shorten(detail: object, length: int = DETAIL_LENGTH) -> str:
     text = str(detail)
-    return text if len(text) <= DETAIL_LENGTH else text[: DETAIL_LENGTH - 1] + "…"
+    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def summarise(findings: Iterable[Finding], places: int = PLACES_SHOWN) -> list[str]:

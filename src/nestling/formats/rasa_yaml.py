@@ -37,7 +37,9 @@ _UNWRITABLE = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff
 
 def _read(source: Source, out: Collector) -> None:
     seen: set[int] = set()
-    for document in _compose(source.text):
+    for document in compose(
+        source.text, "indent with spaces, evenly, and write 'examples: |' above examples"
+    ):
         if document.id == "sequence":
             sections = {"nlu": document}
         else:
@@ -53,7 +55,7 @@ def _read(source: Source, out: Collector) -> None:
                 _read_block(_fields(_once(block, seen)), seen, out)
 
 
-def _compose(text: str) -> list[Node]:
+def compose(text: str, remedy: str) -> list[Node]:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
@@ -66,8 +68,7 @@ def _compose(text: str) -> list[Node]:
         mark = getattr(error, "problem_mark", None)
         line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
         problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        message = "this is not valid YAML; indent with spaces, evenly, and write 'examples: |' above examples"
-        raise Fault(message, problem, line) from None
+        raise Fault(f"this is not valid YAML; {remedy}", problem, line) from None
 
 
 def _line(node: Node) -> int:
@@ -161,9 +162,9 @@ def yaml_lines(dataset: Dataset, losses: Losses, nested: bool = False) -> Iterat
         if (entry.label, entry.value, entry.synonyms) in inline:
             continue
         if entry.synonyms:
-            blocks.setdefault(("synonym", entry.value), []).extend(entry.synonyms)
+            blocks.setdefault(("synonym", str(entry.value)), []).extend(entry.synonyms)
         if entry.label is not None:
-            blocks.setdefault(("lookup", entry.label), []).extend((entry.value, *entry.synonyms))
+            blocks.setdefault(("lookup", entry.label), []).extend((str(entry.value), *entry.synonyms))
     for pattern in dataset.regexes:
         blocks.setdefault(("regex", pattern.label), []).append(pattern.regex)
     yield from ('version: "3.1"', "nlu:")

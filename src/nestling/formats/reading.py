@@ -1,10 +1,13 @@
 """From the paths that a user gives to one dataset."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
+from nestling.calls.tools import Tool
 from nestling.dataset import Dataset, Finding, Place
 from nestling.errors import DataError, nearest
 from nestling.formats.catalogue import FORMATS
@@ -12,7 +15,12 @@ from nestling.formats.collector import MAX_ERRORS, Collector, TooManyErrors
 from nestling.formats.findings import Fault, summarise
 from nestling.formats.format import Format
 from nestling.formats.source import Source
+from nestling.formats.toolbox import Definition, Toolbox, split_by_validity
+from nestling.formats.tools import ToolReader
 from nestling.formats.unread import why_unread
+
+ToolSource = str | os.PathLike[str] | Mapping[str, Any] | Callable[..., Any] | Tool
+Tools = ToolSource | Iterable[ToolSource]
 
 KINDS_LISTED = 20
 PLACES_LISTED = 10
@@ -31,9 +39,18 @@ _DATA_SUFFIXES = (
 )
 
 
-def read(*paths: str | os.PathLike[str], format: str | None = None) -> Dataset:
+def read(*paths: str | os.PathLike[str], format: str | None = None, tools: Tools = ()) -> Dataset:
     """Read files and folders. One `DataError` lists all their faults; warnings stay in `findings`."""
-    dataset = scan(*paths, format=format)
+    return _without_faults(scan(*paths, format=format, tools=tools), ", ".join(map(str, paths)))
+
+
+def with_tools(dataset: Dataset, tools: Tools) -> Dataset:
+    """The dataset with these tools too. One `DataError` lists the calls that do not fit them."""
+    toolbox = Toolbox([Definition(tool, Place("the data")) for tool in dataset.tools])
+    return _without_faults(_with_calls_checked(dataset, toolbox, tools), "the data")
+
+
+def _without_faults(dataset: Dataset, name: str) -> Dataset:
     errors = [finding for finding in dataset.findings if finding.severity == "error"]
     if not errors and dataset.examples:
         return dataset
@@ -42,13 +59,11 @@ def read(*paths: str | os.PathLike[str], format: str | None = None) -> Dataset:
         raise DataError(lines[0])
     if len(lines) > KINDS_LISTED:
         lines[KINDS_LISTED:] = [f"and {len(lines) - KINDS_LISTED} more kinds, which `nestling check` lists"]
-    heading = (
-        f"the data has {len(errors):,} faults" if errors else f"no examples in {', '.join(map(str, paths))}"
-    )
+    heading = f"the data has {len(errors):,} faults" if errors else f"no examples in {name}"
     raise DataError("\n  ".join([heading + ":" * bool(lines), *lines]))
 
 
-def scan(*paths: str | os.PathLike[str], format: str | None = None) -> Dataset:
+def scan(*paths: str | os.PathLike[str], format: str | None = None, tools: Tools = ()) -> Dataset:
     """Like `read`, but faults inside files become findings, beside the examples that could be read."""
     if not paths:
         raise DataError("no data was given; name a file or a folder of examples")
@@ -58,8 +73,9 @@ def scan(*paths: str | os.PathLike[str], format: str | None = None) -> Dataset:
             f"The formats are {', '.join(sorted(FORMATS))}"
         )
     chosen = None if format is None else FORMATS[format]
-    parts = [part for path in paths for part in _scan_path(Path(path), chosen)]
-    return Dataset(
+    toolbox = Toolbox()
+    parts = [part for path in paths for part in _scan_path(Path(path), chosen, toolbox)]
+    dataset = Dataset(
         tuple(chain.from_iterable(part.examples for part in parts)),
         tuple(chain.from_iterable(part.findings for part in parts)),
         tuple(chain.from_iterable(part.values for part in parts)),
@@ -67,24 +83,56 @@ def scan(*paths: str | os.PathLike[str], format: str | None = None) -> Dataset:
         tuple(chain.from_iterable(part.types for part in parts)),
         tuple(chain.from_iterable(part.languages for part in parts)),
     )
+    return _with_calls_checked(dataset, toolbox, tools)
 
 
-def _scan_path(path: Path, chosen: Format | None) -> Iterator[Dataset]:
+def _with_calls_checked(dataset: Dataset, toolbox: Toolbox, given: Tools) -> Dataset:
+    findings = [*dataset.findings, *_add_tools(given, toolbox)]
+    tools, clashes = toolbox.tools()
+    examples, faults = split_by_validity(dataset.examples, tools) if tools else (dataset.examples, [])
+    return replace(dataset, examples=tuple(examples), findings=(*findings, *clashes, *faults), tools=tools)
+
+
+def _add_tools(given: Tools, toolbox: Toolbox) -> Iterator[Finding]:
+    is_one = isinstance(given, str | os.PathLike | Mapping | Tool) or callable(given)
+    out, reader = Collector("tools", toolbox), ToolReader()
+    for number, source in enumerate([given] if is_one else given, 1):  # type: ignore[arg-type]
+        if isinstance(source, str | os.PathLike):
+            count = len(toolbox.definitions)
+            findings = [own for part in _scan_path(Path(source), None, toolbox) for own in part.findings]
+            yield from findings
+            if len(toolbox.definitions) == count:
+                yield Finding("error", "no tool was read from here; name a file of tools", Place(str(source)))
+        elif isinstance(source, Tool):
+            toolbox.definitions.append(Definition(source, Place("tools", number)))
+        elif isinstance(source, Mapping) or callable(source):
+            from nestling.formats.python_tools import as_record  # pydantic is slow to import
+
+            with out.at(number):
+                reader.read(as_record(source, number, out), out)
+        else:
+            raise TypeError(
+                f"tools are functions, pydantic models, dicts or paths, not {type(source).__name__}"
+            )
+    yield from out.dataset().findings
+
+
+def _scan_path(path: Path, chosen: Format | None, toolbox: Toolbox) -> Iterator[Dataset]:
     if not path.is_dir():
-        yield _scan_file(path, chosen, in_folder=False)
+        yield _scan_file(path, chosen, toolbox, in_folder=False)
         return
     for file in sorted(path.rglob("*")):
         if any(part.startswith(".") for part in file.relative_to(path).parts):
             continue
         if file.is_file():
-            yield _scan_file(file, chosen, in_folder=True)
+            yield _scan_file(file, chosen, toolbox, in_folder=True)
         elif file.is_symlink():
             message = "a link to a folder, or to nothing, was not followed; name what it should lead to"
             yield Dataset(findings=(Finding("warning", message, Place(str(file))),))
 
 
-def _scan_file(path: Path, chosen: Format | None, in_folder: bool) -> Dataset:
-    out, source = Collector(str(path)), None
+def _scan_file(path: Path, chosen: Format | None, toolbox: Toolbox, in_folder: bool) -> Dataset:
+    out, source = Collector(str(path), toolbox), None
     try:
         with out.at(None):
             source = _load(path, in_folder)

@@ -33,7 +33,7 @@ def learn_gazetteer(dataset: Dataset, examples: Sequence[Example], warn: Warn) -
     entries = [
         (entry.label, text, entry.value)
         for entry in dataset.values
-        for text in (entry.value, *entry.synonyms)
+        for text in (str(entry.value), *entry.synonyms)
     ]
     for label, text, value in entries:
         if label is None:

@@ -14,7 +14,7 @@ from nestling.words import word_spans
 def with_all_slots_marked(dataset: Dataset) -> Dataset:
     gazetteer, language = Gazetteer(), next(iter(dataset.languages), "en")
     for entry in dataset.values:
-        keys = map(key_of, (entry.value, *entry.synonyms))
+        keys = map(key_of, (str(entry.value), *entry.synonyms))
         gazetteer.listed.setdefault(entry.label or "", {}).update(dict.fromkeys(keys))
     for pattern in dataset.regexes:
         gazetteer.regexes.setdefault(pattern.label, []).append(pattern.regex)
