@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from nestling.files import replacing
-from nestling.runtime.pools import usable_cpus
+from nestling.runtime.cores import usable_cpus
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "benchmarks" / "results"

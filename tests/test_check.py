@@ -127,3 +127,14 @@ def test_check_warns_of_lists_and_values_that_training_would_not_use(run, tmp_pa
     status, out, said = run("check", tmp_path / "nlu.yml")
     assert status == 0 and "No problems" not in out
     assert "no example has a slot named 'town'" in said and "'New York' and 'Nyack'" in said
+
+
+def test_hundreds_of_labels_are_summarised_unless_all_are_asked_for(write, run):
+    gold = [f"[IN:a{number} to [SL:PLACE gate {number} ] ]" for number in [*range(300), 7, 7]]
+    files = write("gold.txt", *gold), write("got.txt", *(line.replace("a250", "a7") for line in gold))
+    for command, foremost in ((["check", files[0]], "IN:a7 "), (["score", *files], "IN:a250 ")):
+        shown = run(*command)[1]
+        assert len(shown.splitlines()) < 45
+        assert foremost in shown and "SL:PLACE" in shown and "and 280 labels" in shown
+        everything = run(*command, "--all")[1]
+        assert all(f"IN:a{number} " in everything for number in range(300)) and "--all" not in everything

@@ -2,13 +2,18 @@
 
 import json
 import os
+import pickle
+import shutil
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import tiny
 
 import nestling
+from nestling.runtime.cores import usable_cpus
 
 RAY_JOB = """
 import sys, ray, nestling
@@ -18,6 +23,7 @@ ray.data.read_parquet(sys.argv[2]).map_batches(
     fn_constructor_args=[sys.argv[1]],
     compute=ray.data.ActorPoolStrategy(size=2),
     batch_size=4,
+    batch_format="pyarrow",
 ).write_parquet(sys.argv[3])
 """
 ON_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
@@ -73,6 +79,70 @@ def test_workers_end_when_the_command_is_killed(model, tmp_path):
         process.kill()
         process.communicate(timeout=60)  # the workers hold the pipe open for as long as they live
     assert process.returncode == -9
+
+
+def test_ctrl_c_is_quiet_even_as_the_workers_start(model, tmp_path):
+    # A worker imports the main file before anything else of ours runs in it.
+    (tmp_path / "command.py").write_text("""
+import os, signal
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    from nestling.cli import main
+    main()
+elif not os.path.exists("pressed"):
+    os.makedirs("pressed", exist_ok=True)
+    os.killpg(0, signal.SIGINT)
+""")
+    command = [sys.executable, "command.py", "parse", model, "--input", long_file(tmp_path), "--threads=2"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, start_new_session=True, timeout=300)
+    assert (done.returncode, done.stderr) in [(130, b""), (-signal.SIGINT, b"")]
+
+
+def test_a_pickled_parser_opens_its_own_model_again_or_none(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(model, "mine")
+    parser = nestling.load("mine", resolvers={"PLACE": "{}!".format}, turn_away=0.9999)
+    pickled = pickle.dumps(parser)
+    monkeypatch.chdir(tmp_path.parent)
+    tree = pickle.loads(pickled).parse("drive to oslo today")
+    assert (tree.to_dict(), tree.find("PLACE").value) == (parser.parse(tree.text).to_dict(), "oslo!")
+    shutil.copytree(Path(__file__).parent / "released/format-1/span", tmp_path / "mine", dirs_exist_ok=True)
+    with pytest.raises(nestling.ModelError, match="has been replaced"):
+        pickle.loads(pickled)
+
+
+@pytest.mark.parametrize(
+    ("groups", "files", "cores"),
+    [
+        ("0::/", {"cpu.max": "250000 100000"}, 3),
+        ("0::/", {"cpu.max": "max 100000"}, 16),
+        ("0::/", {"cpu.max": "6400000 100000"}, 16),
+        ("0::/pod/app", {"pod/cpu.max": "5000 50000", "pod/app/cpu.max": "400000 100000"}, 1),
+        ("3:cpuset:/\n2:cpu,cpuacct:/docker/1f\n0::/", {"cpu/cpu.cfs_quota_us": "200000"}, 2),
+        ("2:cpu:/", {"cpu/cpu.cfs_quota_us": "-1"}, 16),
+        (None, {}, 16),
+    ],
+)
+def test_a_containers_quota_limits_the_cores(groups, files, cores, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(16), raising=False)
+    files = {
+        f"sys/fs/cgroup/{name}": text for name, text in (files | {"cpu/cpu.cfs_period_us": "100000"}).items()
+    }
+    for name, text in (files | ({"proc/self/cgroup": groups} if groups else {})).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    assert usable_cpus(tmp_path) == cores
+
+
+def test_an_arrow_table_keeps_its_types_and_arrays_get_the_same_trees(model):
+    import pyarrow
+
+    seen = pyarrow.array([5, None], pyarrow.timestamp("ms", "Asia/Tokyo"))
+    table = pyarrow.table({"key": [2**62 + 1, None], "seen": seen, "text": ["hi", None]})
+    parse = nestling.BatchParser(model)
+    assert parse(table).drop_columns("tree").equals(table)
+    assert parse(table)["tree"].to_pylist() == list(parse({"text": ["hi", None]})["tree"])
+    assert parse(table[:0]).schema == parse(table).schema
 
 
 def test_a_batch_needs_its_text_column_and_keeps_the_others(model):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from nestling.dataset import Dataset, Example, Place, without_labels
 from nestling.errors import DataError, NestlingError, OptionError
-from nestling.files import replacing
+from nestling.files import naming, write_output
 from nestling.formats import Tools, read_messages, summarise
 from nestling.reading import read, with_tools
 from nestling.runtime.evaluation import predict, warn_of_unknown_labels
@@ -88,7 +88,8 @@ def train(
     from nestling.training.progress import Reporter
     from nestling.training.run import train_model
 
-    train_model(job, Reporter(quiet))
+    with naming(job.output):
+        train_model(job, Reporter(quiet))
     return load(output)
 
 
@@ -97,7 +98,7 @@ def cross_validate(
     dataset: Dataset, folds: int, settings: Settings
 ) -> tuple[Sequence[Example], list[Tree | None]]:
     """The examples, and what a model that was trained without each makes of it."""
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, naming(Path(folder)):
         job = _job(dataset, settings, Path(folder, "model"))
         from nestling.training.cross_validation import predict_by_folds
         from nestling.training.progress import Reporter
@@ -146,13 +147,8 @@ def evaluate_against(
         from nestling.drawing import report_html
 
         title = ", ".join(dict.fromkeys(Path(example.place.file).name for example in examples))
-        try:
-            with replacing(Path(report)) as file:
-                file.write(
-                    report_html(examples, predictions, title, change).encode(errors="backslashreplace")
-                )
-        except OSError as error:
-            raise DataError(f"cannot write {report}: {error.strerror}") from None
+        page = report_html(examples, predictions, title, change)
+        write_output(Path(report), page.encode(errors="backslashreplace"))
     return score(examples, predictions), change
 
 

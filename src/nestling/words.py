@@ -10,12 +10,13 @@ _LETTER = rf"[\p{{L}}--{_UNSPACED}]"
 _VISIBLE = r"[^\s\p{Z}\p{Cc}\p{Cf}\p{Cs}]"
 _JOINER = r"[\u00ad\u200c\u200d]"  # soft hyphen and the two zero-width joiners, which sit inside words
 _EMOJI_TAIL = r"[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]|\u200d\p{Extended_Pictographic}"
+_MANY = "{0,1000}"  # each turn of a group takes memory, and millions take it all
 
 _WORD = regex.compile(
-    rf"{_LETTER}[{_LETTER}\p{{M}}]*(?:{_JOINER}[{_LETTER}\p{{M}}]+)*"
+    rf"{_LETTER}[{_LETTER}\p{{M}}]*(?:{_JOINER}[{_LETTER}\p{{M}}]+){_MANY}"
     r"|\p{Nd}[\p{Nd}\p{M}]*"
     r"|\p{Regional_Indicator}{2}"
-    rf"|{_VISIBLE}(?:{_EMOJI_TAIL})*",
+    rf"|{_VISIBLE}(?:{_EMOJI_TAIL}){_MANY}",
     regex.VERSION1,
 )
 _ASCII_WORD = re.compile("[A-Za-z]+|[0-9]+|[!-~]")  # the same words, three times as fast

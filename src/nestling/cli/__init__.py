@@ -1,62 +1,85 @@
-"""The `nestling` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+"""The `nestling` command: how it starts, and how each kind of failure ends it."""
 
 import atexit
+import errno
 import gc
 import io
+import os
+import signal
 import sys
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
 
-import typer
-
-from nestling.cli import check, convert, demo, evaluate, info, parse, score, serve, train
-from nestling.cli.options import say, show_warnings
 from nestling.errors import NestlingError, OptionError
-from nestling.version import __version__
+from nestling.files import discard_output
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
-)
-for command in (
-    demo.demo,
-    train.train,
-    parse.parse,
-    evaluate.evaluate,
-    score.score,
-    convert.convert,
-    check.check,
-    info.info,
-    serve.serve,
-):
-    app.command()(command)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"nestling {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _overview(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
-    """Learn from a few hundred sentences to parse text into nested intents, slots and entities."""
+_INTERRUPTED = 130
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 def main() -> None:
     # Sweeping the imports for garbage, as they load and again at the exit, costs a fifth of a short parse.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    show_warnings()
+    _prepare_streams()
+    with _quiet_on_ctrl_c():
+        from nestling.cli.commands import run
+        from nestling.cli.options import say, show_warnings
+
+        show_warnings()
+        try:
+            try:
+                run()
+            finally:
+                _flush_output()
+        except NestlingError as error:
+            say(f"error: {error}")
+            sys.exit(2 if isinstance(error, OptionError) else 1)
+        except BrokenPipeError:  # as after `| head`
+            sys.exit(1)
+        except OSError as error:
+            # Whatever writes a file names it.
+            place = error.filename or ("standard output" if error.errno in _NO_ROOM else None)
+            say(f"error: {place}: {error.strerror}" if place else f"error: {error}")
+            sys.exit(1)
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the shell, as with `>&-`
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _flush_output() -> None:
     try:
-        app(prog_name="nestling")
-    except NestlingError as error:
-        say(f"error: {error}")
-        sys.exit(2 if isinstance(error, OptionError) else 1)
-    except OSError as error:
-        say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
-        sys.exit(1)
+        sys.stdout.flush()
+    except OSError:
+        discard_output()
+        raise
+
+
+@contextmanager
+def _quiet_on_ctrl_c() -> Iterator[None]:
+    """An extension module that is interrupted as it loads raises an error of its own choice."""
+    interrupted = False
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        nonlocal interrupted
+        interrupted = True
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second one ends the process at once
+        raise KeyboardInterrupt
+
+    if is_ours := signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # not in a background job
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    except BaseException:
+        if interrupted:
+            sys.exit(_INTERRUPTED)
+        raise
+    finally:
+        if is_ours and not interrupted:
+            signal.signal(signal.SIGINT, signal.default_int_handler)

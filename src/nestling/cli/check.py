@@ -16,7 +16,7 @@ _SURE = 0.7
 def check(
     data: DataPaths,
     format: FormatOption = None,
-    every: Annotated[bool, typer.Option("--all", help="List every finding on a line of its own.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="List every label and every finding.")] = False,
     folds: Annotated[
         int | None,
         typer.Option(min=2, max=20, help="Also cross-validate, by training so many times. 5 is usual."),
@@ -43,7 +43,7 @@ def check(
         return [line for group in groups for line in formats.summarise(group)]
 
     if dataset.examples:
-        Console().print(draw_contents(scoring.describe(dataset)))
+        Console().print(draw_contents(scoring.describe(dataset), every))
     for line in lines("warning"):
         warn(line)
     if errors := lines("error"):
@@ -75,7 +75,7 @@ def _cross_validate(dataset: Dataset, folds: int, settings: Settings, every: boo
 
     examples, trees = cross_validate(dataset, folds, settings)
     print(f"\nCross-validation in {folds} folds\n")
-    show_scores(score(examples, trees), as_json=False)
+    show_scores(score(examples, trees), as_json=False, every=every)
     misses = [
         miss for miss in map(Miss, examples, trees) if confidence(miss) >= _SURE and not is_right(*miss)
     ]

@@ -1,5 +1,6 @@
 """nestling convert"""
 
+import re
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -9,7 +10,7 @@ import typer
 
 from nestling.cli.options import DataPaths, FormatOption, warn
 from nestling.errors import DataError
-from nestling.files import replacing
+from nestling.files import write_output
 
 
 class Target(StrEnum):
@@ -40,11 +41,11 @@ def convert(
     text, losses = formats.write(dataset, to.value)
     for line in formats.summarise([*dataset.findings, *losses]):
         warn(line)
-    if output is None:
+    if output is not None:
+        write_output(output, text.encode())
+    elif sys.stdout.isatty():
+        from nestling.drawing import plain
+
+        print(re.sub(r"[^\t\n]+", lambda field: plain(field[0]), text), end="")
+    else:
         sys.stdout.buffer.write(text.encode())  # a data file is UTF-8, whatever the locale
-        return
-    try:
-        with replacing(output.resolve()) as file:
-            file.write(text.encode())
-    except OSError as error:
-        raise DataError(f"cannot write {output}: {error.strerror}") from None

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from nestling.cli.options import FormatOption, JsonOption, ModelPath, ThreadsOption, TurnAwayOption
+from nestling.cli.options import AllOption, FormatOption, JsonOption, ModelPath, ThreadsOption, TurnAwayOption
 from nestling.cli.score import show_scores
 
 _REGRESSION = 3
@@ -23,6 +23,7 @@ def evaluate(
     format: FormatOption = None,
     turn_away: TurnAwayOption = None,
     threads: ThreadsOption = None,
+    every: AllOption = False,
 ) -> None:
     """Score a model on examples that it was not trained on."""
     import nestling
@@ -32,14 +33,14 @@ def evaluate(
     parser, old = nestling.load(model, turn_away=turn_away), nestling.load(against) if against else None
     scores, change = evaluate_against(parser, old, nestling.read(*gold, format=format), report, threads)
     if change is None:
-        show_scores(scores, as_json)
+        show_scores(scores, as_json, every)
         return
     if as_json:
         print(json.dumps({**scores.to_dict(), "against": change.to_dict()}, indent=2))
     else:
-        show_scores(scores, as_json)
+        show_scores(scores, as_json, every)
         for heading, misses in (("Fixed, with the old answer", change.fixed), ("Broken", change.broken)):
-            print(list_misses(heading, misses, "--report and --json have them all"))
+            print(list_misses(heading, misses, None if every else "--all, --report and --json have them all"))
         print(f"\n{change.summary}")
     if change.verdict == "worse":
         raise typer.Exit(_REGRESSION)

@@ -1,6 +1,8 @@
 """The lines that `nestling parse` reads, and the tree or error of each."""
 
+import io
 import os
+import stat
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import chain
@@ -14,6 +16,14 @@ ParseText = Callable[[str], Tree]
 MAX_LINE_BYTES = 2**24
 BYTES_WORTH_PROCESSES = 2**18  # a shorter file is done before they have paid for their start
 _BYTES_A_BLOCK = 2**12
+
+
+def is_stored(file: BinaryIO) -> bool:
+    """Whether all of it is there already. On Windows, a pipe too says that it is seekable."""
+    try:
+        return stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+    except io.UnsupportedOperation:  # it is in memory
+        return True
 
 
 def read_lines(file: BinaryIO) -> Iterator[bytes]:

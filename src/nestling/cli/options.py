@@ -20,6 +20,7 @@ EncoderOption = Annotated[
 ]
 ConfigOption = Annotated[Path | None, typer.Option(help="A TOML file that overrides any setting.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AllOption = Annotated[bool, typer.Option("--all", help="List every label, where there are many.")]
 ThreadsOption = Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use.", show_default="all")]
 TurnAwayOption = Annotated[
     float | None,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import pickle
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
@@ -17,6 +18,7 @@ import typer
 from nestling.cli.lines import (
     BYTES_WORTH_PROCESSES,
     ParseText,
+    is_stored,
     parse_in_processes,
     parse_line,
     read_lines,
@@ -25,7 +27,7 @@ from nestling.cli.lines import (
 from nestling.cli.options import ModelPath, ThreadsOption, TurnAwayOption, show_warnings, warn
 from nestling.cli.results import Form, write_results
 from nestling.decoding.options import ParseOptions
-from nestling.errors import DataError, ModelError
+from nestling.errors import DataError
 
 if TYPE_CHECKING:
     from nestling.runtime.model import Model
@@ -60,9 +62,9 @@ def parse(
     device: Annotated[Literal["cpu", "cuda"], typer.Option(help="`cuda` needs onnxruntime-gpu.")] = "cpu",
 ) -> None:
     """Parse texts, and write one result for each, in order."""
-    from nestling.runtime.folder import read_manifest
+    from nestling.runtime.cores import usable_cpus
     from nestling.runtime.model import open_model
-    from nestling.runtime.pools import in_threads, usable_cpus
+    from nestling.runtime.pools import in_threads
 
     if texts and input:
         raise typer.BadParameter("give texts or --input, not both")
@@ -73,9 +75,6 @@ def parse(
     names = None if intents is None else [name.strip() for name in intents.split(",")]
     options = ParseOptions(names, alternatives, now, zone)
     is_large = input is not None and input.stat().st_size >= BYTES_WORTH_PROCESSES and device == "cpu"
-    open_in_worker = (
-        partial(_open, model, read_manifest(model).files, turn_away, options) if is_large else None
-    )
     opened = open_model(model, device, turn_away=turn_away)
     if to is Form.RASA and opened.pipeline.reads_any_length:
         raise typer.BadParameter("Rasa's form needs an intent, and this model has none; use --to top")
@@ -89,11 +88,12 @@ def parse(
         if not texts:
             file = files.enter_context(input.open("rb")) if input else sys.stdin.buffer
             writes_last = bool(least_sure) or form is Form.RASA
-            is_live = not file.seekable() and not writes_last
-            has_bar = file.seekable() and sys.stderr.isatty() and (writes_last or not sys.stdout.isatty())
+            is_live = not is_stored(file) and not writes_last
+            has_bar = is_stored(file) and sys.stderr.isatty() and (writes_last or not sys.stdout.isatty())
             lines = files.enter_context(closing(watched_lines(file))) if has_bar else read_lines(file)
         cores = threads or (1 if is_live else usable_cpus())
-        if open_in_worker and cores > 1:
+        if is_large and cores > 1:
+            open_in_worker = partial(_open, pickle.dumps(opened), options)
             results = parse_in_processes(open_in_worker, lines, cores)
         else:
             results = in_threads(partial(parse_line, parse_text), lines, cores)
@@ -102,15 +102,11 @@ def parse(
         raise DataError(f"{refused:,} of the texts could not be parsed; each has an error in its place")
 
 
-def _open(model: Path, files: dict[str, str], turn_away: float | None, options: ParseOptions) -> ParseText:
-    """In a worker. All of one output comes from one model."""
-    from nestling.runtime.model import open_model
-
+def _open(pickled: bytes, options: ParseOptions) -> ParseText:
+    """In a worker. The model comes as bytes, or it would be loaded again with every block of lines."""
     logging.getLogger("nestling").handlers = [logging.NullHandler()]  # the parent has warned of the model
-    opened = open_model(model, turn_away=turn_away)
+    opened = pickle.loads(pickled)
     show_warnings()
-    if opened.manifest.files != files:
-        raise ModelError(f"{model} was replaced while it was being opened; run the command again")
     return _parse_with(opened, options)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nestling.cli.options import FormatOption, JsonOption, warn
+from nestling.cli.options import AllOption, FormatOption, JsonOption, warn
 
 if TYPE_CHECKING:
     from nestling.scoring import Scores
@@ -21,6 +21,7 @@ def score(
     ],
     as_json: JsonOption = False,
     format: FormatOption = None,
+    every: AllOption = False,
 ) -> None:
     """Score a file of predicted trees against gold ones."""
     from nestling import formats, reading, scoring
@@ -28,10 +29,12 @@ def score(
     dataset = reading.read(gold, format=format)
     for line in formats.summarise(dataset.findings):
         warn(line)
-    show_scores(scoring.score(dataset.examples, formats.read_predictions(predictions, dataset)), as_json)
+    show_scores(
+        scoring.score(dataset.examples, formats.read_predictions(predictions, dataset)), as_json, every
+    )
 
 
-def show_scores(scores: Scores, as_json: bool) -> None:
+def show_scores(scores: Scores, as_json: bool, every: bool) -> None:
     if as_json:
         print(json.dumps(scores.to_dict(), indent=2))
         return
@@ -39,4 +42,4 @@ def show_scores(scores: Scores, as_json: bool) -> None:
 
     from nestling.drawing import draw_scores
 
-    Console().print(draw_scores(scores))
+    Console().print(draw_scores(scores, every))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import logging
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -22,6 +24,26 @@ _log = logging.getLogger("nestling")
 def key_of(text: str) -> str:
     """The same for all spellings that differ only in case or spacing."""
     return " ".join(words_of(text)).casefold()
+
+
+def _find_in_time(pattern: regex.Pattern[str], text: str) -> list[tuple[int, int]] | None:
+    """All the matches, or None where they need too much of this thread's own CPU time.
+
+    The library's time-out also counts other threads' work, so by itself it proves nothing.
+    """
+    allowed = _REGEX_SECONDS * (1 + len(text) / 1000)
+    timeout, overruns = 1.5 * allowed, 0
+    while overruns < 2:  # one may be a sweep for garbage
+        started, found = time.thread_time(), None
+        with suppress(TimeoutError):
+            found = [match.span() for match in pattern.finditer(text, timeout=timeout)]
+        if time.thread_time() - started > allowed:
+            overruns += 1
+        elif found is None:
+            timeout *= 2
+        else:
+            return found
+    return None
 
 
 @dataclass(frozen=True)
@@ -50,12 +72,11 @@ class Gazetteer:
         firsts = {start: index for index, (start, _) in enumerate(words)}
         ends = {end: index for index, (_, end) in enumerate(words, 1)}
         for label, pattern in self._patterns:
-            try:
-                for match in pattern.finditer(text, timeout=_REGEX_SECONDS * (1 + len(text) / 1000)):
-                    if match[0] and match.start() in firsts and match.end() in ends:
-                        yield label, firsts[match.start()], ends[match.end()]
-            except TimeoutError:
+            if (found := _find_in_time(pattern, text)) is None:
                 _log.warning("a regex of %r is too slow, and was skipped for one text; simplify it", label)
+            for start, end in found or ():
+                if start < end and start in firsts and end in ends:
+                    yield label, firsts[start], ends[end]
 
     @cached_property
     def _labels_by_key(self) -> dict[str, list[str]]:

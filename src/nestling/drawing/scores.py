@@ -1,19 +1,35 @@
 """Scores for the terminal."""
 
+from collections.abc import Iterable
+
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from nestling.drawing.listing import foremost
 from nestling.drawing.table import Table
 from nestling.drawing.text import draw_label
 from nestling.scoring import Matches, Scores, Share
+from nestling.tree import Label
 
 _MATCH_HEADINGS = ("precision", "recall", "F1", "gold", "predicted")
 
 
-def draw_scores(scores: Scores) -> RenderableType:
-    """The headline figures, then each label's."""
-    shown = [table for table in (*summary_tables(scores), labels_table(scores)) if table.rows]
-    return Group(*[part for table in shown for part in (Text(), table)][1:])
+def draw_scores(scores: Scores, every: bool = False) -> RenderableType:
+    """The headline figures, then those of each label, or of the labels with most mistakes."""
+
+    def mistakes(label: Label) -> int:
+        matches = scores.labels[label]
+        return matches.gold + matches.predicted - 2 * matches.matched
+
+    ranked = sorted(
+        scores.labels, key=lambda label: (-mistakes(label), -scores.labels[label].gold, str(label))
+    )
+    shown = set(ranked) if every else foremost(ranked)
+    tables = [table for table in (*summary_tables(scores), labels_table(scores, shown)) if table.rows]
+    parts = [part for table in tables for part in (Text(), table)][1:]
+    if rest := len(ranked) - len(shown):
+        parts.append(Text(f"and {rest:,} labels with no more mistakes than these; --all lists them"))
+    return Group(*parts)
 
 
 def summary_tables(scores: Scores) -> list[Table]:
@@ -72,8 +88,10 @@ def _matches_table(title: str, named: dict[str, Matches]) -> Table:
     return Table((title, *_MATCH_HEADINGS), rows)
 
 
-def labels_table(scores: Scores) -> Table:
-    labels = sorted(scores.labels, key=lambda label: (label.kind, -scores.labels[label].gold, str(label)))
+def labels_table(scores: Scores, shown: Iterable[Label] | None = None) -> Table:
+    labels = sorted(
+        shown or scores.labels, key=lambda label: (label.kind, -scores.labels[label].gold, str(label))
+    )
     return Table(
         ("Label", *_MATCH_HEADINGS),
         [[draw_label(label), *_figures(scores.labels[label])] for label in labels],

@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from nestling.runtime.parser import load
 
 
 class BatchParser:
-    """Hand this class to `map_batches`. It keeps every column, and adds each text's tree as JSON.
+    """Hand this class to `map_batches`. It adds each text's tree as JSON, to an Arrow table or to arrays.
 
     A row that is refused, or has no text, gets `{"error": ...}`. Other arguments go to `nestling.load`.
     """
@@ -22,13 +21,20 @@ class BatchParser:
     ) -> None:
         self._parser, self._text, self._tree = load(folder, **options), text, tree
 
-    def __call__(self, batch: Mapping[str, Any]) -> dict[str, Any]:
-        if self._text not in batch:
-            raise DataError(f"there is no column {self._text!r}; name one of {list(batch)} as text=")
-        if self._tree in batch:
+    def __call__(self, batch: Any) -> Any:
+        is_arrow = hasattr(batch, "append_column")  # which spares the others an import of pyarrow
+        columns = list(batch.column_names if is_arrow else batch)
+        if self._text not in columns:
+            raise DataError(f"there is no column {self._text!r}; name one of {columns} as text=")
+        if self._tree in columns:
             raise DataError(f"there is a column {self._tree!r} already; give another name as tree=")
-        trees = [json.dumps(self._answer(text)) for text in batch[self._text]]
-        return {**batch, self._tree: np.array(trees, dtype=object)}
+        texts = batch[self._text].to_pylist() if is_arrow else batch[self._text]
+        trees = [json.dumps(self._answer(text)) for text in texts]
+        if not is_arrow:
+            return {**batch, self._tree: np.array(trees, dtype=object)}
+        import pyarrow
+
+        return batch.append_column(self._tree, pyarrow.array(trees, pyarrow.string()))
 
     def _answer(self, text: object) -> dict[str, Any]:
         if not isinstance(text, str):

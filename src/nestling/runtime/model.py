@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from nestling.calls.answers import Answer
 from nestling.calls.from_trees import calls_without_tools
@@ -10,7 +11,7 @@ from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.options import NO_OPTIONS, ParseOptions
 from nestling.decoding.pipeline import Parse, Pipeline
 from nestling.decoding.steps import Array, run
-from nestling.errors import OptionError, TextTooLongError, or_refusal
+from nestling.errors import ModelError, OptionError, TextTooLongError, or_refusal
 from nestling.runtime.folder import GAZETTEER, checked_file, read_manifest, read_scope, read_tokenizer
 from nestling.runtime.manifest import Manifest
 from nestling.runtime.pools import in_threads
@@ -45,6 +46,11 @@ class Model:
         self.scope = read_scope(folder, manifest)
         self._scope_threshold = self.scope.threshold(turn_away) if self.scope else math.inf
         self._values = Values(self.pipeline, resolvers)
+        self._opened_with = folder.absolute(), device, dict(resolvers), turn_away
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A session cannot be pickled, so the other process opens the folder again."""
+        return _reopen, (self.manifest.files, *self._opened_with)
 
     def parse(self, text: str, options: ParseOptions = NO_OPTIONS) -> Parse:
         if not isinstance(text, str):
@@ -71,6 +77,13 @@ class Model:
         for own in (tree, *tree.alternatives):
             object.__setattr__(own, "confidence", self.manifest.calibration(own.confidence or 0.0))
         object.__setattr__(tree, "out_of_scope", bool(is_far) or tree.label in self.pipeline.marked_intents)
+
+
+def _reopen(files: Mapping[str, str], folder: Path, *options: Any) -> Model:
+    model = open_model(folder, *options)
+    if model.manifest.files != files:  # or one job's trees would come from two models
+        raise ModelError(f"the model in {folder} has been replaced since it was opened; start again")
+    return model
 
 
 def open_model(

@@ -2,24 +2,22 @@
 
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from nestling.errors import NestlingError, OptionError
+from nestling.runtime.cores import usable_cpus
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _AHEAD = 4  # items for each worker
 _made_here: list[Callable[[Any], Any]] = []  # in a worker process: its function
-
-
-def usable_cpus() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_threads(
@@ -32,7 +30,7 @@ def in_threads(
         yield from map(function, items)
         return
     with ThreadPoolExecutor(threads) as pool:
-        yield from _in_order(pool, function, items, _AHEAD * threads)
+        yield from _in_order(lambda item: pool.submit(function, item), items, _AHEAD * threads)
 
 
 def in_processes(
@@ -45,21 +43,48 @@ def in_processes(
     context = get_context("spawn")  # a fork would copy ONNX Runtime's locks
     try:
         with ProcessPoolExecutor(processes, context, _settle_in) as pool:
-            yield from _in_order(pool, partial(_work, make), items, _AHEAD * processes)
+
+            def submit(item: Item) -> Future[Result]:
+                with _ctrl_c_put_off():  # this may start a worker
+                    return pool.submit(_work, make, item)
+
+            yield from _in_order(submit, items, _AHEAD * processes)
     except BrokenExecutor:
         raise NestlingError("a worker process was killed, perhaps for its memory; lower --threads") from None
 
 
 def _in_order(
-    pool: Executor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
+    submit: Callable[[Item], Future[Result]], items: Iterable[Item], ahead: int
 ) -> Iterator[Result]:
     running: deque[Future[Result]] = deque()
-    for item in items:
-        running.append(pool.submit(function, item))
-        if len(running) >= ahead:
+    try:
+        for item in items:
+            running.append(submit(item))
+            if len(running) >= ahead:
+                yield running.popleft().result()
+        while running:
             yield running.popleft().result()
-    while running:
-        yield running.popleft().result()
+    finally:
+        for unwanted in running:
+            unwanted.cancel()
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """Until the end. A process that starts meanwhile inherits the mask, so it is safe before `_settle_in`."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))  # another thread may receive it
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _settle_in() -> None:

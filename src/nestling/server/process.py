@@ -15,7 +15,7 @@ import uvicorn
 
 from nestling.errors import NestlingError
 from nestling.runtime.allocator import return_large_blocks
-from nestling.runtime.pools import usable_cpus
+from nestling.runtime.cores import usable_cpus
 from nestling.server import limits
 from nestling.server.access import Access
 from nestling.server.app import make_app
