@@ -32,6 +32,6 @@ ifeq ($(TORCH)-$(shell uname),cpu-Linux)
 else
 	$(INSTALL) torch==$(TORCH_VERSION)
 endif
-	$(INSTALL) --editable ".[train,values,serve,ray,dev]"
+	$(INSTALL) --editable ".[train,serve,ray,dev]"
 	rm -f .venv/ready-*
 	touch $@

@@ -15,6 +15,7 @@ OTHER_ROWS = {
     **dict.fromkeys(("start-up", "million-lines", "demo"), "commands"),
     "training-step": "training_step",
     "growth": "growth",
+    "values": "values",
     "rasa": "peers",
     **dict.fromkeys(("serving", "stalled"), "serving"),
     "long-text": "users_files",

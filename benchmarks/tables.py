@@ -231,6 +231,23 @@ def _growth_table() -> str:
     return _table(["Model", "Labels", "Words", "A text", "Memory"], rows or [["not run"]])
 
 
+def _values_table() -> str:
+    if not (result := read_result("values")):
+        return "Not run."
+    shares = "{right:.1%} right, {wrong:.1%} wrong, of {cases}"
+    rows = [
+        [f"`{name}.jsonl`, {what}", shares.format(**parts[part])]
+        for name, parts in result["gold"].items()
+        for part, what in (("all", "whole"), ("unread", "the unread third"))
+    ]
+    rows += [
+        [f"TOPv2 {domain}", "{with_value:.1%} get a value, of {leaves:,}".format(**own)]
+        for domain, own in result["topv2"].items()
+    ]
+    rows.append(["Time for a span", "{median_ms:.2f} ms median; {worst_ms:.1f} ms at worst".format(**result)])
+    return _table(["What", "Figure"], rows)
+
+
 def _hardware() -> str:
     results = (read_result(path.stem) for path in RESULTS.glob("*.json"))
     return "Hardware: " + "; ".join(sorted({result["hardware"] for result in results if result})) + "."
@@ -246,6 +263,7 @@ def filled(page: str) -> str:
             "ablations": _ablations_table,
             "peers": _peers_table,
             "growth": _growth_table,
+            "values": _values_table,
             "hardware": _hardware,
         }
         content = special[match[1]]() if match[1] in special else _accuracy_table(match[1])

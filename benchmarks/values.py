@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,12 +17,12 @@ from dateutil.relativedelta import relativedelta
 
 import nestling
 from benchmarks.record import Result
+from nestling.settings import VALUE_TYPES
 
 if TYPE_CHECKING:
     from benchmarks.accuracy import Bench
 
 Case = dict[str, Any]
-TYPES = ("number", "ordinal", "duration", "datetime", "period", "money", "unit")
 _NOW = datetime(2026, 3, 26, 15)
 _DOMAINS = ("weather", "reminder", "alarm", "timer")
 
@@ -34,8 +35,9 @@ def values(bench: "Bench") -> Result:
         parts = {"all": read + unread, "read": read, "unread": unread}
         result["gold"][name] = {part: shares(cases) for part, cases in parts.items()}
         spans += [(case["text"], _types_for(case)[-1]) for case in parts["all"]]
-    for domain in _DOMAINS:
-        leaves = date_leaves(bench.data / "topv2" / f"{domain}_eval.tsv")
+    by_domain = {domain: date_leaves(bench.data / "topv2" / f"{domain}_eval.tsv") for domain in _DOMAINS}
+    by_domain["all four"] = list(chain.from_iterable(by_domain.values()))
+    for domain, leaves in by_domain.items():
         found = sum(period_or_duration(leaf) is not None for leaf in leaves)
         result["topv2"][domain] = {"leaves": len(leaves), "with_value": found / len(leaves)}
     result["median_ms"] = statistics.median(milliseconds(*span) for span in spans)
@@ -79,9 +81,8 @@ def _matches(case: Case, value: Any, gold: Any) -> bool:
         ours, theirs = _edges(value), _edges(gold)
         return ours == theirs or bool(case.get("loose") and ours and theirs and _overlap(ours, theirs))
     if isinstance(gold, dict):
-        return math.isclose(value["amount"], gold["amount"], rel_tol=1e-6) and value | gold == value | {
-            "amount": gold["amount"]
-        }
+        is_same_kind = all(value[key] == gold[key] for key in gold.keys() - {"amount"})
+        return is_same_kind and math.isclose(value["amount"], gold["amount"], rel_tol=1e-6)
     return math.isclose(value, gold, rel_tol=1e-6)
 
 
@@ -136,9 +137,11 @@ def slowest(texts: Iterable[str], tries: int = 20_000) -> tuple[float, str]:
             )
             changed[at : at + chance.randint(0, 1)] = more
         text = " ".join(changed)[:200]
-        pool.append((max(milliseconds(text, name, 1) for name in TYPES), text.split()))
+        pool.append((max(milliseconds(text, name, 1) for name in VALUE_TYPES), text.split()))
         if turn % 1000 == 999:  # measured again, as a single run is noisy
             leaders = [" ".join(own) for _, own in sorted(pool, reverse=True)[:60]]
-            pool = [(max(milliseconds(text, name, 3) for name in TYPES), text.split()) for text in leaders]
+            pool = [
+                (max(milliseconds(text, name, 3) for name in VALUE_TYPES), text.split()) for text in leaders
+            ]
     cost, own = max(pool)
     return cost, " ".join(own)

@@ -1,5 +1,6 @@
 """The tutorial runs as it is printed, and the manual's links lead somewhere."""
 
+import doctest
 import re
 import shlex
 import shutil
@@ -65,3 +66,10 @@ def test_every_link_has_its_target(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / file if file else page
         assert target.exists() and (not anchor or anchor in anchors(target)), f"{file}#{anchor}"
+
+
+def test_the_values_page_shows_real_output():
+    assert doctest.testfile(str(ROOT / "docs" / "values.md"), module_relative=False, encoding="utf-8") == (
+        0,
+        5,
+    )

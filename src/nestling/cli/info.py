@@ -8,6 +8,7 @@ def info(model: ModelPath, as_json: JsonOption = False) -> None:
     from nestling.drawing import plain
     from nestling.runtime.folder import WEIGHTS
     from nestling.runtime.model import open_model
+    from nestling.settings import VALUE_TYPES
 
     opened = open_model(model)
     pipeline, manifest = opened.pipeline, opened.manifest
@@ -17,7 +18,7 @@ def info(model: ModelPath, as_json: JsonOption = False) -> None:
     record, labels = manifest.training, manifest.schema.labels
     size = sum((model / stored).stat().st_size for name, stored in manifest.files.items() if name != WEIGHTS)
     sources = {
-        **vars(manifest.settings.values),
+        **{name: getattr(manifest.settings.values, name) for name in VALUE_TYPES},
         "list": pipeline.gazetteer.listed,
         "regex": pipeline.gazetteer.regexes,
     }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import logging
 import time
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,6 +19,7 @@ from nestling.words import words_of
 
 _LONGEST_HINT = 12  # words
 _REGEX_SECONDS = 0.05  # and as much again for every thousand characters
+_APOSTROPHES = str.maketrans({"’": "'", "‘": "'", "ʼ": " ' "})  # the last is a letter, so it needs parting
 _log = logging.getLogger("nestling")
 
 
@@ -46,6 +48,26 @@ def _find_in_time(pattern: regex.Pattern[str], text: str) -> list[tuple[int, int
     return None
 
 
+def _folded(key: str) -> str:
+    """The same also across apostrophes, and across composed and decomposed letters.
+
+    Keys are stored unfolded: models, checkpoints and the digests of seen texts all hold them so.
+    """
+    return key if key.isascii() else unicodedata.normalize("NFD", key).translate(_APOSTROPHES)
+
+
+def _by_folded_key(values: dict[str, Any]) -> dict[str, Any]:
+    """The entries whose keys folding changes."""
+    return {_folded(key): value for key, value in values.items() if not key.isascii()}
+
+
+def _look_up(key: str, values: dict[str, Any], by_folded_key: dict[str, Any], default: Any) -> Any:
+    if key in values:
+        return values[key]
+    folded = _folded(key)
+    return values.get(folded, by_folded_key.get(folded, default))
+
+
 @dataclass(frozen=True)
 class Gazetteer:
     listed: dict[str, dict[str, Any]] = field(default_factory=dict)  # label, key, value (None if in doubt)
@@ -57,11 +79,14 @@ class Gazetteer:
 
     def value(self, label: str, text: str) -> Any:
         key = key_of(text)
-        return self.listed.get(label, {}).get(key, self.synonyms.get(key))
+        return _look_up(key, self.listed.get(label, {}), self._folded_lists.get(label, {}), self.synonym(key))
+
+    def synonym(self, key: str, default: Any = None) -> Any:
+        return _look_up(key, self.synonyms, self._folded_synonyms, default)
 
     def matches(self, text: str, words: Sequence[tuple[int, int]]) -> Iterator[tuple[str, int, int]]:
         """A label, first word and end word for each longest listed value, and each match of a regex."""
-        keys = [text[start:end].casefold() for start, end in words]
+        keys = [_folded(text[start:end].casefold()) for start, end in words]
         covered: dict[str, int] = defaultdict(int)
         for first in range(len(keys) if self.listed else 0):
             for end in range(min(len(keys), first + _LONGEST_HINT), first, -1):
@@ -83,8 +108,16 @@ class Gazetteer:
         labels = defaultdict(list)
         for label, values in self.listed.items():
             for key in values:
-                labels[key].append(label)
+                labels[_folded(key)].append(label)
         return dict(labels)
+
+    @cached_property
+    def _folded_lists(self) -> dict[str, dict[str, Any]]:
+        return {label: _by_folded_key(values) for label, values in self.listed.items()}
+
+    @cached_property
+    def _folded_synonyms(self) -> dict[str, Any]:
+        return _by_folded_key(self.synonyms)
 
     @cached_property
     def _patterns(self) -> list[tuple[str, regex.Pattern[str]]]:

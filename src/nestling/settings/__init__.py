@@ -3,6 +3,7 @@
 from nestling.settings.choosing import choose_settings
 from nestling.settings.fields import (
     LSTM,
+    VALUE_TYPES,
     DistillationSettings,
     Family,
     Settings,
@@ -21,6 +22,7 @@ from nestling.settings.spellings import released_keys
 
 __all__ = [
     "LSTM",
+    "VALUE_TYPES",
     "DistillationSettings",
     "Family",
     "Settings",

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple
 
 LSTM = "lstm"
+VALUE_TYPES = ("number", "ordinal", "duration", "datetime", "period", "money", "unit")
 
 
 class Range(NamedTuple):
@@ -105,11 +106,23 @@ class ScopeSettings:
 
 @dataclass(frozen=True)
 class ValueSettings:
-    """The slots of each type."""
+    """The slots of each type, and the slots that settle an open date in another way than the usual."""
 
     number: tuple[str, ...] = ()
-    datetime: tuple[str, ...] = ()
+    ordinal: tuple[str, ...] = ()
     duration: tuple[str, ...] = ()
+    datetime: tuple[str, ...] = ()
+    period: tuple[str, ...] = ()
+    money: tuple[str, ...] = ()
+    unit: tuple[str, ...] = ()
+    past: tuple[str, ...] = ()
+    day_first: tuple[str, ...] = ()
+    month_first: tuple[str, ...] = ()
+    language: str | None = None  # the data file's, or else English
+
+    def types(self) -> dict[str, str]:
+        """The type of each slot that has one."""
+        return {label: name for name in VALUE_TYPES for label in getattr(self, name)}
 
 
 @dataclass(frozen=True)

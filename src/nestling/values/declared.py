@@ -1,14 +1,17 @@
 """What a dataset says about values: its lists, synonyms, regexes and built-in types."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from nestling.dataset import Dataset, Example
 from nestling.decoding.gazetteer import Gazetteer, key_of
 from nestling.errors import SettingsError, nearest
-from nestling.settings import Settings, ValueSettings
+from nestling.settings import VALUE_TYPES, Settings, ValueSettings
 from nestling.tree import Tree
+from nestling.values.conventions import is_english
+from nestling.values.other_languages import has_numbers
 
 _TYPES = {
     "snips/number": "number",
@@ -16,9 +19,22 @@ _TYPES = {
     "snips/date": "datetime",
     "snips/time": "datetime",
     "snips/duration": "duration",
+    "snips/ordinal": "ordinal",
+    "snips/datePeriod": "period",
+    "snips/timePeriod": "period",
+    "snips/amountOfMoney": "money",
+    "snips/temperature": "unit",
+    "snips/percentage": "unit",
     "luis/number": "number",
+    "luis/ordinal": "ordinal",
+    "luis/ordinalV2": "ordinal",
+    "luis/money": "money",
+    "luis/dimension": "unit",
+    "luis/temperature": "unit",
+    "luis/percentage": "unit",
     "luis/datetimeV2": "datetime",
 }
+_LANGUAGE_CODE = re.compile("[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*")
 Warn = Callable[[str], object]
 
 
@@ -45,7 +61,7 @@ def learn_gazetteer(dataset: Dataset, examples: Sequence[Example], warn: Warn) -
             _add(
                 gazetteer.listed.setdefault(label, {}),
                 key,
-                gazetteer.synonyms.get(key, value) if is_bare_entry else value,
+                gazetteer.synonym(key, value) if is_bare_entry else value,
                 warn,
             )
 
@@ -72,16 +88,10 @@ def _add(values: dict[str, Any], key: str, value: Any, warn: Warn) -> None:
 def with_declared_types(
     settings: Settings, dataset: Dataset, examples: Sequence[Example], warn: Warn
 ) -> Settings:
-    """The settings, with the file's own types for the labels to which they give none."""
+    """The settings, with the file's own types and language where they give none."""
     labels = {node.label or "" for node in _slots(examples)}
-    types: dict[str, str] = {}
-    for name, declared in asdict(settings.values).items():
-        for label in declared:
-            if label not in labels:
-                hint = f"; did you mean {nearest(label, labels)!r}?" if labels else ""
-                raise SettingsError(f"values.{name} names {label!r}, which is no slot of the data{hint}")
-            if types.setdefault(label, name) != name:
-                raise SettingsError(f"{label!r} is in both values.{types[label]} and values.{name}; keep one")
+    given = settings.values
+    types = _checked_lists(given, VALUE_TYPES, labels)
     for entry in dataset.types:
         if entry.label in labels and entry.type in _TYPES:
             types.setdefault(entry.label, _TYPES[entry.type])
@@ -89,7 +99,51 @@ def with_declared_types(
         {f"{entry.label} ({entry.type})" for entry in dataset.types if entry.label not in types}
     ):
         warn(f"the built-in types of {str(unused)[1:-1]} are not used")
-    by_type = {
-        name: tuple(sorted(label for label in types if types[label] == name)) for name in types.values()
+    for names in (("past",), ("day_first", "month_first")):
+        for label, name in _checked_lists(given, names, labels).items():
+            if types.get(label) not in ("datetime", "period"):
+                raise SettingsError(
+                    f"values.{name} names {label!r}, which holds no dates; "
+                    "list it in values.datetime or values.period too"
+                )
+    by_type: dict[str, Any] = {
+        name: tuple(sorted(label for label in types if types[label] == name)) for name in VALUE_TYPES
     }
-    return replace(settings, values=ValueSettings(**by_type))
+    language = _language(given, dataset, types, warn)
+    return replace(settings, values=replace(given, **by_type, language=language))
+
+
+def _checked_lists(settings: ValueSettings, names: Sequence[str], labels: set[str]) -> dict[str, str]:
+    """Which of these lists each slot is in. It may be in only one."""
+    found: dict[str, str] = {}
+    for name in names:
+        for label in getattr(settings, name):
+            if label not in labels:
+                hint = f"; did you mean {nearest(label, labels)!r}?" if labels else ""
+                raise SettingsError(f"values.{name} names {label!r}, which is no slot of the data{hint}")
+            if found.setdefault(label, name) != name:
+                raise SettingsError(f"{label!r} is in both values.{found[label]} and values.{name}; keep one")
+    return found
+
+
+def _language(settings: ValueSettings, dataset: Dataset, types: dict[str, str], warn: Warn) -> str | None:
+    """None for English that no setting names, which is how earlier models and checkpoints have it."""
+    language = settings.language
+    if language is not None and not _LANGUAGE_CODE.fullmatch(language):
+        raise SettingsError(f"values.language must be a code such as 'en', 'de' or 'es-MX', not {language!r}")
+    if language is None and types:
+        named = {None if is_english(each) else each.lower() for each in dataset.languages}
+        if len({each and each[:2] for each in named}) > 1:
+            listed = ", ".join(sorted(set(dataset.languages)))
+            raise SettingsError(
+                f"the files are in several languages ({listed}); choose one in values.language"
+            )
+        language = min(filter(None, named), default=None)
+    if language is not None and not is_english(language):
+        readable = ("number",) * has_numbers(language)
+        if unread := sorted(label for label, name in types.items() if name not in readable):
+            warn(
+                f"the language {language!r} has {'only numbers' if readable else 'no built-in types'}, so "
+                f"{str(unread)[1:-1]} get no values but listed ones; give `nestling.load` your own resolvers"
+            )
+    return language

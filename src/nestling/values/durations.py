@@ -57,7 +57,9 @@ def duration(text: str) -> int | float | None:
 
 
 def read_length(tokens: Tokens, at: int) -> tuple[Length, int] | None:
-    """Counted units, each once: "2 days, 3 hours and a half". A lone "hour" is one."""
+    """Counted units: "2 days, 3 hours and a half". A lone "hour" is one."""
+    if UNITS.keys().isdisjoint(tokens):
+        return None
     total: list[Exact] = [0, 0, 0]
     sizes: list[tuple[int, int, Exact]] = []
     is_lone = tokens[at] in UNITS and tokens[at] != "second" and not tokens[at].endswith("s")
@@ -69,8 +71,6 @@ def read_length(tokens: Tokens, at: int) -> tuple[Length, int] | None:
             if sizes and sizes[-1][2] in (60, 3600) and tokens[at - 1].isdecimal() and count < 60:
                 total[2] += count * (sizes[-1][2] // 60)  # "1 hour 30"
                 end = at
-            break
-        if size in sizes:
             break
         sizes.append(size)
         share, end = read_and_a_half(tokens, at + 1)
@@ -87,7 +87,7 @@ def read_length(tokens: Tokens, at: int) -> tuple[Length, int] | None:
 
 
 def _read_stopwatch(tokens: Tokens, at: int) -> tuple[Length, int] | None:
-    """ "1:30:00", or "1:30" with the unit of its first figure."""
+    """As in "1:30:00", or "1:30" with the unit of its first figure."""
     if tokens[at + 1] != ":" or not tokens[at].isdecimal():
         return None
     figures = [int(tokens[at])]

@@ -1,14 +1,14 @@
 """Giving a parsed tree's slots their values."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 from nestling.decoding.pipeline import Pipeline
 from nestling.errors import OptionError, nearest
 from nestling.tree import Tree
+from nestling.values.conventions import Conventions, conventions_of
 from nestling.values.reference import reference_time
 
 Resolver = Callable[[str, datetime], Any]
@@ -24,22 +24,23 @@ class Values:
             raise OptionError(f"the model has no slot {label!r} to resolve{hint}")
         self._gazetteer = pipeline.gazetteer
         self._resolvers = dict(resolvers)
-        declared = asdict(pipeline.settings.values).items()
-        if types := {label: name for name, labels in declared for label in labels if label not in resolvers}:
-            self._add_built_in(types)
+        settings = pipeline.settings.values
+        types = {label: name for label, name in settings.types().items() if label not in resolvers}
         self._has_types = bool(types)
+        for label, name in types.items():
+            self._resolvers[label] = self._built_in(label, name, conventions_of(settings, label))
 
-    def _add_built_in(self, types: dict[str, str]) -> None:
+    def _built_in(self, label: str, type_name: str, conventions: Conventions) -> Resolver:
         from nestling.values.resolving import value_of  # only a model with types waits for the grammar
 
-        def resolve_or_look_up(label: str, text: str, now: datetime) -> Any:
-            value = value_of(types[label], text, now)
+        def resolve_or_look_up(text: str, now: datetime) -> Any:
+            value = value_of(type_name, text, now, conventions)
             # A listed date would be that of the day on which the list was written.
-            return (
-                self._gazetteer.value(label, text) if value is None and types[label] != "datetime" else value
-            )
+            if value is None and type_name not in ("datetime", "period"):
+                return self._gazetteer.value(label, text)
+            return value
 
-        self._resolvers |= {label: partial(resolve_or_look_up, label) for label in types}
+        return resolve_or_look_up
 
     def reference_time(self, now: datetime | None, zone: str | None) -> datetime:
         if now is None and zone is None and not self._resolvers:

@@ -1,5 +1,6 @@
 """Numbers, fractions and ordinals.
 
+English number words are read here, not by text2num, as they mix with digits, fractions and times of day.
 Here and in the other rules, a function reads from a position in the tokens. It gives what it read and the
 position after that, or None.
 """
@@ -15,6 +16,7 @@ Exact = int | Fraction
 Read = tuple[Exact, int] | None
 
 _NUMBER_WORDS = Vocabulary(words.SPELLINGS, words.SIGNS, words.SHORT_SCALES, words.PLAIN_NUMBERS)
+_GOES_ON = frozenset({*SCALES, *DENOMINATORS, "and", "point", "over", "/", "-"})
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,/])[1-9]\d{0,2}(?:\s\d{3})+(?![\d,/])")
 
 
@@ -56,6 +58,8 @@ def read_sign(tokens: Tokens, at: int) -> tuple[int, int]:
 
 def read_number(tokens: Tokens, at: int, *, fractions: bool = True) -> Read:
     """Terms and the scales that multiply them, in digits or words: "4 thousand 3 hundred and 21"."""
+    if tokens[at].isdecimal() and tokens[at + 1] not in _GOES_ON and not tokens[at + 1].isdecimal():
+        return int(tokens[at]), at + 1  # by far the commonest
     if read := _read_term(tokens, at, fractions):
         value, at = read
         if value < 1 and tokens[(scale_at := _after_of_a(tokens, at))] in SCALES:

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfoNotFoundError
 
 from nestling.errors import OptionError, nearest
-from nestling.values import durations, measures, numbers, other_languages, times
+from nestling.values import durations, measures, numbers, other_languages
 from nestling.values.conventions import Conventions, is_english
 from nestling.values.reference import reference_time
+from nestling.values.times.reading import day_or_moment, period
 
 _LONGEST = 200  # characters
 _TIMELESS: dict[str, Callable[[str], Any]] = {
@@ -18,8 +20,8 @@ _TIMELESS: dict[str, Callable[[str], Any]] = {
     "unit": measures.unit,
 }
 _TIMED: dict[str, Callable[[str, datetime, Conventions], Any]] = {
-    "datetime": times.day_or_moment,
-    "period": times.period,
+    "datetime": day_or_moment,
+    "period": period,
 }
 _USUAL = Conventions()
 
@@ -52,5 +54,5 @@ def value_of(type_name: str, text: str, now: datetime, conventions: Conventions 
         if type_name in _TIMELESS:
             return _TIMELESS[type_name](text)
         return _TIMED[type_name](text, now, conventions)
-    except (OverflowError, ValueError):  # beyond the calendar's years, or what a float holds
+    except (OverflowError, ValueError, ZoneInfoNotFoundError):  # beyond the calendar, or the machine's zones
         return None

@@ -104,7 +104,6 @@ def _digits(piece: str) -> tuple[str, ...] | None:
 
 def _ends_number(before: str, symbols: tuple[str, ...]) -> bool:
     """As in "twenty one", "twenty first" and "oh five", but not "twenty thirds"."""
+    follows_zero = before == "oh" or (before == "0" and type(before) is Spoken)
     is_digit = len(symbols[0]) == 1 and symbols[0] != "0" and symbols[-1] != "ths"
-    return (
-        is_digit and (is_tens(before) or before in ("oh", "0")) and (before != "0" or type(before) is Spoken)
-    )
+    return is_digit and (is_tens(before) or follows_zero)

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from nestling.errors import ModelError
 from nestling.files import PARTIAL_SUFFIX, replacing
-from nestling.settings import Settings, from_stored, to_stored
+from nestling.settings import Settings, ValueSettings, from_stored, to_stored
 
 _FORMAT_VERSION = 1
 _STATE = "state.pt"
@@ -107,5 +107,7 @@ class Checkpoint:
 
 
 def _as_trained(settings: Settings) -> Settings:
-    """The penalty on rare intents shapes no weight, and older checkpoints hold an older default for it."""
-    return replace(settings, span=replace(settings.span, rare_penalty=0))
+    """Without what shapes no weight, and older checkpoints hold otherwise: the penalty on rare intents, and
+    the types and language that are taken from the data's files.
+    """
+    return replace(settings, span=replace(settings.span, rare_penalty=0), values=ValueSettings())

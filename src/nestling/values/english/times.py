@@ -144,8 +144,6 @@ SPELLINGS = {
     "coming": "upcoming, this coming, this upcoming, next coming",
     "last": "previous, prev, preceding, this last, this past",
     "final": "final",
-    "after-next": "after next, after the next",
-    "before-last": "before last, before the last",
     "start": "start, start of, beginning of",
     "mid": "middle",
     "rest": "remainder, remaining",

@@ -40,7 +40,7 @@ def read_clock(tokens: Tokens, at: int) -> tuple[Clock, int] | None:
 
 
 def _read_minutes_and_hour(tokens: Tokens, at: int) -> tuple[Clock, int] | None:
-    """ "half past six", "ten to 5pm", "3 minutes after noon", "half six"."""
+    """As in "half past six", "ten to 5pm", "3 minutes after noon", "half six"."""
     at += tokens[at] == "a"
     first, end = tokens[at], at + 1
     is_number = first.isdecimal()

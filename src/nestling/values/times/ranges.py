@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import IntEnum
 from itertools import islice, product
 
-from nestling.values.clocks import HALF_DAY, HOUR, Clock
 from nestling.values.conventions import Conventions
 from nestling.values.durations import Length, read_length
 from nestling.values.english.times import CALENDAR_UNITS, FILLER, UNITS
-from nestling.values.phrases import Phrase, is_sensible, read_phrases
-from nestling.values.spans import Span, locate
+from nestling.values.times.clocks import DAY, HALF_DAY, HOUR, Clock
+from nestling.values.times.phrases import Phrase, is_sensible, read_phrases
+from nestling.values.times.spans import Span, locate
 from nestling.values.tokens import END, Tokens
 
 JOINTS = frozenset({"to", "until", "-", "and"})
@@ -22,7 +22,7 @@ _MOST_READINGS = 4  # of each end
 
 
 def counted_from_now(tokens: Tokens, now: datetime) -> Span | None:
-    """ "the next 3 days", "within an hour", "in the past week". But "next week" is the calendar's."""
+    """As in "the next 3 days", "within an hour", "in the past week". But "next week" is the calendar's."""
     at = 0
     while tokens[at] in FILLER or tokens[at] == "within":
         at += 1
@@ -39,17 +39,18 @@ def counted_from_now(tokens: Tokens, now: datetime) -> Span | None:
     is_rolling = word == "past" or "within" in lead or ("the" in lead and lead[0] in ("in", "during"))
     if tokens[at] in CALENDAR_UNITS and end == at + 1 and not (way and is_rolling):
         return None
-    start, stop = sorted([now, length.times(way or 1).after(now)])
-    return Span(start, stop, "range") if start < stop else None
+    other = length.times(way or 1).after(now)
+    return Span(other, now, "range") if way == -1 else Span(now, other, "range")
 
 
 def lasting(tokens: Tokens, now: datetime, conventions: Conventions) -> Span | None:
-    """ "from 2pm for 2 hours", "for 3 days from Monday", "a week starting tomorrow"."""
+    """As in "from 2pm for 2 hours", "for 3 days from Monday", "a week starting tomorrow"."""
     for length, rest in _lengths_and_starts(tokens):
         for phrase in filter(is_sensible, islice(read_phrases(rest), _MOST_READINGS)):
             span = locate(phrase, now, conventions) if phrase.bound in (None, "from", "starting") else None
-            # "tomorrow for two hours" does not say which two.
-            if span and (span.kind == "moment" or (span.kind == "day" and length.is_whole_days)):
+            # "tomorrow for two hours" does not say which two, and "at 7 for five days" is five times.
+            kinds = ["day" if length.is_whole_days else "moment", phrase.bound and "moment"]
+            if span and span.kind in kinds:
                 return Span(span.start, length.after(span.start), "range")
     return None
 
@@ -81,10 +82,8 @@ def between(tokens: Tokens, now: datetime, conventions: Conventions) -> Span | N
         for first, last in _pairs([*left, *END], right):
             if _are_alike(first, last, bool(opener)) and (ends := _placed(first, last, now, own)):
                 start, end = ends
-                # "Saturday and Sunday" is a range, and "Monday and Friday" is not.
-                if start.start < end.end and (
-                    not is_list or (start.kind != "moment" and start.end == end.start)
-                ):
+                adjoin = start.kind != "moment" and start.end == end.start  # "Saturday and Sunday"
+                if start.start < end.end and (adjoin or not is_list):
                     return Span(start.start, end.end, "range")
     return None
 
@@ -103,10 +102,11 @@ def _are_alike(first: Phrase, last: Phrase, has_opener: bool) -> bool:
             is_anchored = one.has_date or other.has_date or (other.clock and not other.clock.is_bare)
             if not (other.is_timed and (one.clock.is_open or is_anchored or one.clock.seconds % HOUR)):
                 return False
-        if one.is_day_bare and not (
-            one.has_month or (other.day and (other.has_month or not other.is_day_bare))
-        ):
+        is_beside_a_day = other.day and (other.has_month or not other.is_day_bare)
+        if one.is_day_bare and not (one.has_month or is_beside_a_day):
             return False
+    if first.day and not first.is_timed and last.clock and not last.has_date:  # "July 5 to 10 pm"
+        return False
     # "at 9 until Friday" is every day at nine.
     return has_opener or first.has_date or last.is_timed or not first.clock
 
@@ -133,17 +133,31 @@ def _placed(first: Phrase, last: Phrase, now: datetime, conventions: Conventions
     first, last = _with_shared_fields(first, last)
     of_first, of_last = _definiteness(first), _definiteness(last)
     # Placing the end first keeps a range that is under way: "4 to 5pm", said at half past four.
-    wins_tie = of_last in (_Definiteness.TIME, _Definiteness.MONTH) and not conventions.past
+    wins_tie = (of_last <= _Definiteness.TIME or of_last == _Definiteness.MONTH) and not conventions.past
     starts_today = of_first <= _Definiteness.TIME and not last.is_timed  # "from 3pm to Friday"
     if of_last + wins_tie > of_first and not starts_today:
         end = locate(last, now, conventions)
         start = end and locate(first, now, conventions, pivot=end.end, step=-1)
         if start and end and start.kind == end.kind == "day" and start.start == end.start:
             start = locate(first, now, conventions, pivot=end.start, step=-1)  # "Friday to next Friday"
+        elif start and end and start.start.date() < end.start.date() and _names_the_start(first, last):
+            start, end = _a_day_later(start), _a_day_later(end)
     elif start := locate(first, now, conventions):
         is_days = start.kind == "day" and of_last > _Definiteness.TIME
         end = locate(last, now, conventions, pivot=start.end if is_days else start.start, step=1)
     return (start, end) if start and end else None
+
+
+def _a_day_later(span: Span) -> Span:
+    return span._replace(start=span.start + timedelta(1), end=span.end + timedelta(1))
+
+
+def _names_the_start(first: Phrase, last: Phrase) -> bool:
+    """As in "10pm to 2am on Friday" starts on Friday, though "10pm to 2am tomorrow" starts today."""
+    is_next_day = (
+        last.part_of_day or last.relative == ("day", 1) or (last.clock and last.clock.seconds == DAY)
+    )
+    return bool(first.clock and not first.has_date and last.has_date and not is_next_day)
 
 
 def _with_shared_fields(first: Phrase, last: Phrase) -> tuple[Phrase, Phrase]:

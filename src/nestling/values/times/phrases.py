@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import tzinfo
 
-from nestling.values.clocks import HOUR, Clock
 from nestling.values.durations import Length
 from nestling.values.english.times import FILLER, PartOfDay
-from nestling.values.parts import Fields, read_parts
+from nestling.values.times.clocks import HOUR, Clock
+from nestling.values.times.parts import Fields, read_parts
 from nestling.values.tokens import Tokens
 
 _LIKELY_YEARS = range(1900, 2101)

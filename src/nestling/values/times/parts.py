@@ -5,13 +5,13 @@ of a `Phrase` and the position after it. Under "wants" it names what has to foll
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from nestling.values.clocks import ZONE_SYMBOLS, read_clock, read_zone
 from nestling.values.durations import days, read_length
 from nestling.values.english import times as words
 from nestling.values.english.holidays import HOLIDAYS
 from nestling.values.english.numbers import SCALES
 from nestling.values.english.times import CALENDAR_UNITS, MONTHS, PARTS_OF_DAY, PARTS_OF_WEEK, STEPS, UNITS
 from nestling.values.numbers import read_number, read_ordinal
+from nestling.values.times.clocks import ZONE_SYMBOLS, read_clock, read_zone
 from nestling.values.tokens import Spoken, Tokens
 
 Fields = dict[str, Any]
@@ -21,6 +21,7 @@ Rule = Callable[[Tokens, int], Parts]
 _DIRECTIONS = {"after": 1, "before": -1}
 _COUNTED_IN_MONTH = frozenset({*PARTS_OF_WEEK, "week", "day"}) - {"workweek"}
 _NAMED_DAYS = frozenset({*words.WEEKDAYS, *words.NEAR_DAYS})
+_RECURRING = frozenset({*PARTS_OF_WEEK, *MONTHS, *HOLIDAYS})
 _SINGULAR = {f"{unit}s": unit for unit in ("week", "month", "year")}
 
 
@@ -36,13 +37,17 @@ def _nothing(tokens: Tokens, at: int) -> Parts:
 def _number(tokens: Tokens, at: int) -> Parts:
     """A count, a date in figures, a day, a year or a time. Its neighbours say which is likeliest."""
     yield from _counted(tokens, at)
+    if tokens[at + 1] in CALENDAR_UNITS:  # "a 10 day forecast" is neither at ten nor on the tenth
+        return
     yield from _figures(tokens, at)
     yield from _ordinal(tokens, at)
     before, token, after = tokens[at - 1], tokens[at], tokens[at + 1]
     is_day = token.isdecimal() and len(token) <= 2 and 1 <= int(token) <= 31
     is_day = is_day and before != "at" and after not in ("am", "pm", "th")
     is_by_month = before in MONTHS or tokens[at + 1 + (after in ("of", "-", "/"))] in MONTHS
-    is_marked = is_by_month or before in ("the", "on")
+    is_marked = (
+        is_by_month or before in ("the", "on") or (before in words.WEEKDAYS and is_day and int(token) > 12)
+    )
     if is_day and is_marked:
         yield from _day(tokens, int(token), at + 1)
     if before != "at" and (year := _read_year(tokens, at)):
@@ -67,6 +72,8 @@ def _day(tokens: Tokens, day: int, end: int) -> Parts:
 def _ordinal(tokens: Tokens, at: int) -> Parts:
     if not (read := read_ordinal(tokens, at)) or not 1 <= read[0] <= 31:
         return
+    if tokens[at] == "second" and tokens[at - 1].isdecimal():
+        return
     count, end = read
     noun, is_framed = tokens[end], tokens[end + 1] in ("of", "in")
     # "the first Friday" counts Fridays, but "June 1st Friday" is a date and its weekday.
@@ -74,7 +81,7 @@ def _ordinal(tokens: Tokens, at: int) -> Parts:
     if noun == "quarter" and count <= 4:
         yield {"quarter": count}, end + 1
     elif noun == "day" and is_framed:
-        yield {"day": count, "wants": "date"}, end + 1
+        yield {"nth": (count, noun), "wants": "date"}, end + 1
     elif noun in _COUNTED_IN_MONTH and count <= 5 and (is_framed or counts_weekdays):
         yield {"nth": (count, noun)}, end + 1
     elif noun not in UNITS:
@@ -147,7 +154,7 @@ def _counted(tokens: Tokens, at: int) -> Parts:
 
 
 def _counted_weekdays(tokens: Tokens, at: int) -> Parts:
-    """ "two Sundays from now", "three Fridays ago"."""
+    """As in "two Sundays from now", "three Fridays ago"."""
     is_ahead = tokens[at + 2 : at + 4] in (["from", "now"], ["from", "today"])
     if (count := int(tokens[at])) and (is_ahead or tokens[at + 2] == "ago"):
         fields = {
@@ -159,14 +166,14 @@ def _counted_weekdays(tokens: Tokens, at: int) -> Parts:
 
 
 def _spoken_amount(tokens: Tokens, at: int) -> Parts:
-    """ "a week ago", "half past six", "a quarter to"."""
+    """As in "a week ago", "half past six", "a quarter to"."""
     yield from _counted(tokens, at)
     if clock := read_clock(tokens, at):
         yield {"clock": clock[0]}, clock[1]
 
 
 def _step(tokens: Tokens, at: int) -> Parts:
-    """ "next week", "last night", "this Friday", "Friday after next", "the last day of"."""
+    """As in "next week", "last night", "this Friday", "Friday next", "the last day of"."""
     word, noun = tokens[at], tokens[at + 1]
     if tokens[at - 1] != "the" and word in ("this", "next", "last"):  # "next weeks forecast"
         noun = _SINGULAR.get(noun, noun)
@@ -178,20 +185,31 @@ def _step(tokens: Tokens, at: int) -> Parts:
         yield {"relative": (noun, STEPS[word])}, at + 2
     elif noun in PARTS_OF_DAY or noun in words.NAMED_HOURS or noun in words.HALVES_OF_DAY:
         yield {"relative": ("day", 0 if word == "coming" else STEPS[word])}, at + 1
-    elif noun in PARTS_OF_WEEK or noun in MONTHS or noun in HOLIDAYS or read_ordinal(tokens, at + 1):
+    elif noun in _RECURRING or read_ordinal(tokens, at + 1):
         yield {"which": word, "wants": "date"}, at + 1
-    elif tokens[at - 1] in PARTS_OF_WEEK and word != "past" and not (noun[-1:].isdecimal() or noun in UNITS):
+    elif tokens[at - 1] in PARTS_OF_WEEK and word != "past" and not (_is_noun(noun) or noun.isdecimal()):
         yield {"which": word}, at + 1
 
 
+def _read_far_step(tokens: Tokens, at: int) -> tuple[str, int] | None:
+    """As in "after next" and "before last", where they do not begin "after next Friday"."""
+    end = at + 2 + (tokens[at + 1] == "the")
+    name = f"{tokens[at]}-{tokens[end - 1]}"
+    return (name, end) if name in STEPS and not _is_noun(tokens[end]) else None
+
+
+def _is_noun(token: str) -> bool:
+    return token in _RECURRING or token in UNITS or token in PARTS_OF_DAY
+
+
 def _unit(tokens: Tokens, at: int) -> Parts:
-    """ "the week after next", "the week of", "the day before", "the month"."""
+    """As in "the week after next", "the week of", "the day before", "the month"."""
     unit, word = tokens[at], tokens[at + 1]
     yield from _spoken_amount(tokens, at)
     if unit not in CALENDAR_UNITS:
         return
-    if word in ("after-next", "before-last"):
-        yield {"relative": (unit, STEPS[word])}, at + 2
+    if far := _read_far_step(tokens, at + 1):
+        yield {"relative": (unit, STEPS[far[0]])}, far[1]
     elif word in _DIRECTIONS and unit != "day":
         yield {"beside": (unit, _DIRECTIONS[word]), "wants": "date"}, at + 2
     elif word == "starting" and unit == "week":
@@ -202,12 +220,14 @@ def _unit(tokens: Tokens, at: int) -> Parts:
         yield {"around": unit}, at + 1
     elif unit == "week" and tokens[at - 1] in _NAMED_DAYS:  # "Friday week" is a week on Friday
         yield {"shift": days(7)}, at + 1
-    elif unit != "quarter" or tokens[at - 1] == "the":
+    elif (unit != "quarter" or tokens[at - 1] == "the") and (unit == "year" or not word.isdecimal()):
         yield {"whole": unit}, at + 1
 
 
 def _part_of_week(tokens: Tokens, at: int) -> Parts:
     before, name, word = tokens[at - 1], tokens[at], tokens[at + 1]
+    if far := _read_far_step(tokens, at + 1):
+        yield {"part_of_week": PARTS_OF_WEEK[name], "which": far[0]}, far[1]
     if word in _DIRECTIONS:
         yield {"beside": (name, _DIRECTIONS[word]), "wants": "date"}, at + 2
     follows_day = before in HOLIDAYS or before == "th" or (before in MONTHS and tokens[at - 2] == "of")
@@ -220,11 +240,11 @@ def _part_of_week(tokens: Tokens, at: int) -> Parts:
 
 
 def _part_of_day(tokens: Tokens, at: int) -> Parts:
-    part, word = (PARTS_OF_DAY | words.HALVES_OF_DAY)[tokens[at]], tokens[at + 1]
+    part, word = PARTS_OF_DAY.get(tokens[at]) or words.HALVES_OF_DAY[tokens[at]], tokens[at + 1]
     if word in _DIRECTIONS:  # "the night before Christmas"
         yield {"part_of_day": part, "shift": days(_DIRECTIONS[word]), "wants": "date"}, at + 2
-    if word == "before-last":
-        yield {"part_of_day": part, "relative": ("day", -2)}, at + 2
+    if far := _read_far_step(tokens, at + 1):
+        yield {"part_of_day": part, "relative": ("day", STEPS[far[0]])}, far[1]
     if tokens[at] in PARTS_OF_DAY or not tokens[at - 1][-1:].isdecimal():
         yield {"part_of_day": part}, at + 1
 
@@ -238,8 +258,8 @@ def _month(tokens: Tokens, at: int) -> Parts:
             if tokens[at + 3] == mark and len(tokens[at + 4]) == 4 and tokens[at + 4].isdecimal():
                 yield fields | {"day": int(number), "year": int(tokens[at + 4])}, at + 5
             yield fields | {"day": int(number)}, at + 3
-    if mark in ("after-next", "before-last"):
-        yield fields | {"which": mark}, at + 2
+    if far := _read_far_step(tokens, at + 1):
+        yield fields | {"which": far[0]}, far[1]
     yield fields, at + 1
 
 

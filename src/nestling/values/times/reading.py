@@ -6,14 +6,14 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import NamedTuple
 
-from nestling.values import ranges
-from nestling.values.clocks import ZONE_SYMBOLS
 from nestling.values.conventions import Conventions
 from nestling.values.durations import DURATION_TABLES
 from nestling.values.english import holidays
 from nestling.values.english import times as words
-from nestling.values.phrases import Phrase, is_sensible, read_phrases
-from nestling.values.spans import Span, locate, whole_day
+from nestling.values.times import ranges
+from nestling.values.times.clocks import ZONE_SYMBOLS
+from nestling.values.times.phrases import Phrase, is_sensible, read_phrases
+from nestling.values.times.spans import Span, locate, whole_day
 from nestling.values.tokens import Tokens, Vocabulary
 
 _TIME_WORDS = Vocabulary(
@@ -102,7 +102,7 @@ def _read(text: str, now: datetime, conventions: Conventions, *, wants_range: bo
 
 
 def _yields_to_range(single: Reading, wants_range: bool) -> bool:
-    """ "from 5 to 6" is a range, "five to six" is one where a range is wanted, and "25 to 6" is a time."""
+    """Always for "from 5 to 6", where a range is wanted for "five to six", and never for "25 to 6"."""
     phrase = single.phrase
     if phrase is None or phrase.bound:
         return True

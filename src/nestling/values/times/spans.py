@@ -1,16 +1,15 @@
 """From a phrase to the stretch of time that it names."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
-from nestling.values.clocks import DAY, HOUR, Clock
 from nestling.values.conventions import Conventions
-from nestling.values.days import Days, candidates, third_of, unit_at
-from nestling.values.durations import Length
-from nestling.values.english.times import PARTS_OF_DAY, UNITS, WAKING_DAY
-from nestling.values.phrases import Phrase
+from nestling.values.english.times import PARTS_OF_DAY, WAKING_DAY
+from nestling.values.times.clocks import DAY, HOUR
+from nestling.values.times.days import Days, candidates, third_of, unit_at
+from nestling.values.times.phrases import Phrase
+from nestling.values.times.settling import settle
 
 _SMALL_HOURS = 5  # until then, it is still the night of the day before
 
@@ -33,12 +32,11 @@ def locate(
     """Of the times that it can mean, the nearest: from `now`, or from the other end of a range (`pivot`)."""
     step = step or (-1 if conventions.past or phrase.bound == "since" else 1)
     is_guess = bool(phrase.figures and conventions.day_first is None and _is_either_way(phrase.figures))
-    settled = _settled(phrase, now, conventions)
+    settled = settle(phrase, now, conventions)
     if settled is None:
         return None
-    span = (
-        _from_now(settled, now) if settled.is_now or settled.from_now else _nearest(settled, now, pivot, step)
-    )
+    is_from_now = settled.is_now or settled.from_now
+    span = _from_now(settled, now) if is_from_now else _nearest(settled, now, pivot, step)
     if span and settled.shift:
         span = _shifted(span, settled)
     return span._replace(is_guess=True) if span and is_guess else span
@@ -46,64 +44,6 @@ def locate(
 
 def _is_either_way(figures: tuple[int, int, str]) -> bool:
     return figures[0] != figures[1] and max(figures[:2]) <= 12
-
-
-def _settled(phrase: Phrase, now: datetime, conventions: Conventions) -> Phrase | None:
-    """With figures, short years and lengths from now turned into plain fields. None if the fields clash."""
-    if phrase.figures:
-        if phrase.day or phrase.month:
-            return None
-        first, second, mark = phrase.figures
-        prefers_day = mark == "." if conventions.day_first is None else conventions.day_first
-        day, month = (first, second) if first > 12 or (prefers_day and second <= 12) else (second, first)
-        phrase = replace(phrase, day=day, month=month, figures=None)
-    if phrase.year is not None and phrase.year < 100:
-        latest = now.year + (0 if conventions.past else 20)
-        phrase = replace(phrase, year=latest - (latest - phrase.year) % 100)
-    if phrase.keeps:
-        return _carried(phrase, now)
-    if phrase.whole:
-        return _without_whole(phrase)
-    if phrase.which and (phrase.relative or phrase.year is not None or phrase.from_now):
-        is_redundant = phrase.relative and phrase.which in ("this", "coming")  # "this Friday next week"
-        return replace(phrase, which=None) if is_redundant else None
-    length = phrase.from_now
-    if not (length and length.is_whole_days):
-        return phrase
-    if phrase.relative not in (None, ("day", 0)) or phrase.is_now:  # but "a year ago today"
-        return None
-    if phrase.part_of_week and not length.months and length.days % 7 == 0:  # "Friday in two weeks"
-        return replace(phrase, from_now=None, relative=("week", int(length.days // 7)))
-    return replace(phrase, from_now=None, relative=("day", (length.after(now).date() - now.date()).days))
-
-
-def _carried(phrase: Phrase, now: datetime) -> Phrase | None:
-    """ "this time tomorrow", "this day last year"."""
-    unit, steps = phrase.relative or ("day", 0)
-    if phrase.is_timed or phrase.whole or phrase.from_now or unit not in UNITS:
-        return None
-    clock = Clock(now.hour * HOUR + now.minute * 60 + now.second) if phrase.keeps == "time" else None
-    phrase = replace(phrase, keeps=None, clock=clock)
-    if phrase.part_of_week or phrase.day or phrase.holiday:
-        return phrase if clock else None
-    day = Length(*UNITS[unit]).times(steps).after(now).date()
-    return replace(phrase, relative=("day", (day - now.date()).days))
-
-
-def _without_whole(phrase: Phrase) -> Phrase | None:
-    """A unit alone is the present one. Beside a date it adds nothing: "the 5th of the month"."""
-    unit, others = phrase.whole or "", replace(phrase, whole=None)
-    if phrase.from_now or (phrase.which and (phrase.relative or phrase.year is not None)):
-        return None
-    if unit == "month" and (phrase.day or phrase.nth or phrase.month):
-        return others
-    if unit == "year" and phrase.year is not None:
-        return others
-    if unit == "day" and (phrase.relative or phrase.part_of_week or phrase.day or phrase.holiday):
-        return others
-    if phrase.relative or phrase.which or (unit == "week" and (phrase.part_of_week or phrase.day)):
-        return None
-    return replace(others, relative=(unit, 0))
 
 
 def _from_now(phrase: Phrase, now: datetime) -> Span | None:
@@ -121,12 +61,12 @@ def _shifted(span: Span, phrase: Phrase) -> Span | None:
     if span.kind == "range" and not phrase.part_of_day:
         return None
     start = shift.after(span.start)
-    end = start + (span.end - span.start)
+    end = start if span.kind == "moment" else start + (span.end - span.start)
     return span._replace(start=start, end=end, is_on_the_clock=span.is_on_the_clock and not shift.seconds)
 
 
 def _nearest(phrase: Phrase, now: datetime, pivot: datetime | None, step: int) -> Span | None:
-    has_date = phrase.has_date or phrase.relative
+    has_date = phrase.has_date or phrase.relative  # which settling may have added
     if not (has_date or phrase.clock or phrase.part_of_day) or (phrase.zone and not phrase.clock):
         return None
     today, near = now.date(), (pivot or now).date()
@@ -202,15 +142,16 @@ def _within(phrase: Phrase, days: Days, now: datetime) -> Iterator[Span]:
         days = third_of(days, edge or "") if is_third else days
         start, end = at_second(days.first, 0, zone), at_second(days.end, 0, zone)
     if edge and not is_third:
-        start, end = _before_or_after_now(start, end, now, is_before=edge in ("earlier", "so-far"), edge=edge)
+        start, end = _before_or_after_now(start, end, now, edge)
     if start < end:
         yield Span(start, end, "day" if days.grain == "day" and not (part or edge) else "range")
 
 
 def _before_or_after_now(
-    start: datetime, end: datetime, now: datetime, *, is_before: bool, edge: str
+    start: datetime, end: datetime, now: datetime, edge: str
 ) -> tuple[datetime, datetime]:
-    """ "earlier today", "the rest of the week". Of a time that is not the present one, "later" is half."""
+    """As in "earlier today" and "the rest of the week". Of a time that is not now, "later" is half."""
+    is_before = edge in ("earlier", "so-far")
     if start <= now < end:
         return (start, now) if is_before else (now, end)
     if edge in ("rest", "so-far") or end - start < timedelta(1):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nestling.values.english.holidays import HOLIDAYS
 from nestling.values.english.times import PARTS_OF_WEEK, STEPS
-from nestling.values.phrases import Phrase
+from nestling.values.times.phrases import Phrase
 
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _THURSDAY, _SATURDAY = 3, 5
@@ -72,7 +72,7 @@ def _named(phrase: Phrase, today: date, near: date, step: int) -> Iterator[Days]
 
 def _recurring(phrase: Phrase, near: date, step: int) -> Iterator[Days]:
     if phrase.month or phrase.holiday or phrase.quarter:
-        unit, tries = "year", 9 if phrase.day == 29 else 3  # leap years can be eight apart
+        unit, tries = "year", 9 if phrase.day == 29 else 2  # leap years can be eight apart
     else:
         unit, tries = "month" if phrase.day or phrase.nth else "week" if phrase.part_of_week else "day", 5
     for steps in range(0, tries * step, step):
@@ -82,7 +82,7 @@ def _recurring(phrase: Phrase, near: date, step: int) -> Iterator[Days]:
 
 
 def _on_its_weekday(phrase: Phrase, near: date, step: int) -> Iterator[Days]:
-    """ "Friday the 15th" is the next 15th, or one close by. Further off, one of the two is rather a slip."""
+    """The next 15th for "Friday the 15th", or one close by. Further off, one of the two is rather a slip."""
     ahead = _recurring(phrase, near, step)
     nearest = [next(ahead, None), next(_recurring(phrase, near, -step), None)]
     for rank, days in enumerate(nearest if phrase.month else [*nearest, next(ahead, None)]):
@@ -92,7 +92,7 @@ def _on_its_weekday(phrase: Phrase, near: date, step: int) -> Iterator[Days]:
 
 
 def _picked(phrase: Phrase, today: date, step: int) -> Iterator[Days]:
-    """ "Next" is next week's day and next year's month; "last" is the latest that is over."""
+    """With "next", it is next week's day or next year's month; with "last", the latest that is over."""
     steps = STEPS[phrase.which or ""]
     is_weekly = phrase.part_of_week and not phrase.day
     is_monthly = phrase.month and not (phrase.day or phrase.nth)
@@ -154,7 +154,8 @@ def _nth(count: int, what: str, days: Days) -> Days | None:
     """A week belongs to the month of its Thursday, as it does to a year in ISO 8601."""
     last = days.end - timedelta(1)
     if what == "day":
-        return _run(last if count < 0 else days.first + timedelta(count - 1), 1)
+        day = last if count < 0 else days.first + timedelta(count - 1)
+        return _run(day, 1) if day <= last else None
     weekday, length = PARTS_OF_WEEK.get(what, (_THURSDAY, 1))
     if count < 0:
         day = last - timedelta((last.weekday() - weekday) % 7)
