@@ -31,7 +31,7 @@ DENOMINATORS = {"half": 2, "halves": 2, "quarter": 4, "quarters": 4}
 
 SPELLINGS = {
     "": "about, around, approximately, approx, roughly, exactly, precisely, just, only, ish, or so, ~, "
-    "please, ., !, ?",
+    "please, ., !, ?, ;, (, )",
     "a": "a, an",
     "couple": "couple, couple of, pair of",
     "oh": "oh, o",

@@ -63,7 +63,8 @@ HALVES_OF_DAY = {"am": PARTS_OF_DAY["morning"], "pm": PartOfDay(12, 24, 12)}
 WAKING_DAY = PartOfDay(6, 24, 6)
 NAMED_HOURS = {"noon": 12, "midnight": 24}
 ROUGH_HOURS = {"midmorning": 10, "midafternoon": 14, "close-of-business": 17}
-EDGES = frozenset({"start", "early", "mid", "late", "end", "rest", "earlier", "later", "so-far"})
+HALVES = {"first-half", "second-half"}
+EDGES = frozenset({"start", "early", "mid", "late", "end", "rest", "earlier", "later", "so-far"} | HALVES)
 # Words that leave a range open: the end that they give, and which edge of the time named that is.
 BOUNDS = {
     "before": ("to", "start"),
@@ -142,7 +143,11 @@ SPELLINGS = {
     "this": "current, present",
     "next": "following, nxt, this next",
     "coming": "upcoming, this coming, this upcoming, next coming",
-    "last": "previous, prev, preceding, this last, this past",
+    "last": "previous, prev, preceding, this last",
+    "past": "this past",
+    "quarter": "qtr",
+    "first-half": "first half, 1st half",
+    "second-half": "second half, 2nd half, latter half",
     "final": "final",
     "start": "start, start of, beginning of",
     "mid": "middle",

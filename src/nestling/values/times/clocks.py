@@ -43,7 +43,7 @@ def _read_minutes_and_hour(tokens: Tokens, at: int) -> tuple[Clock, int] | None:
     """As in "half past six", "ten to 5pm", "3 minutes after noon", "half six"."""
     at += tokens[at] == "a"
     first, end = tokens[at], at + 1
-    is_number = first.isdecimal()
+    is_number, is_spoken = first.isdecimal(), type(first) is Spoken
     minutes = int(first) if is_number else {"half": 30, "quarter": 15}.get(first, 0)
     has_unit = is_number and tokens[end] in ("minute", "minutes")
     end += has_unit
@@ -52,8 +52,8 @@ def _read_minutes_and_hour(tokens: Tokens, at: int) -> tuple[Clock, int] | None:
     if not (0 < minutes < 60 and (word in _SIGNS or is_british)):
         return None
     if is_number and not has_unit:
-        is_usual = minutes in (5, 10, 15, 20, 25) and (word != "until" or type(first) is Spoken)
-        if word == "of" or not (word == "past" or is_usual):
+        is_usual = minutes in (5, 10, 15, 20, 25) and (word != "until" or minutes > 12 or is_spoken)
+        if not (word == "past" or is_usual) or (word == "of" and not is_spoken):
             return None
     elif first == "half" and _SIGNS.get(word, 1) < 0:
         return None
@@ -62,7 +62,7 @@ def _read_minutes_and_hour(tokens: Tokens, at: int) -> tuple[Clock, int] | None:
     clock, after = read
     seconds = clock.seconds + _SIGNS.get(word, 1) * minutes * 60
     may_be_range = is_number and not has_unit and word in ("to", "until") and _may_follow(first, clock)
-    looks_like_range = may_be_range and type(first) is not Spoken and not clock.is_open
+    looks_like_range = may_be_range and not is_spoken and not clock.is_open
     seconds = seconds % HALF_DAY if clock.is_open else seconds + DAY * (seconds < 0)
     is_written_whole = not clock.is_open and tokens[end + 1].isdecimal() and int(tokens[end + 1]) > 12
     if is_written_whole and not clock.seconds % HOUR:  # "5 to 18": hours are seldom ranged on that clock

@@ -75,8 +75,6 @@ def _readings(tokens: Tokens, at: int, fields: Fields, wanted: str | None) -> It
             if "clock" in fields:
                 continue
             part["is_bound_inside"], wants = True, "time"
-        if "which" in part and not wants and "part_of_week" not in fields | part:
-            continue
         if all(name not in fields or _may_repeat(name, value, fields) for name, value in part.items()):
             yield from _readings(tokens, end, fields | part, wants)
 
@@ -88,8 +86,12 @@ def _serves(part: Fields, wanted: str) -> bool:
 
 
 def _may_repeat(name: str, value: object, fields: Fields) -> bool:
-    """As in "today at 3 this afternoon", and "Friday morning at 9 in the morning"."""
-    return name in ("relative", "part_of_day", "is_now") and fields[name] == value
+    """As in "today at 3 this afternoon", and "this Friday coming"."""
+    return (name in ("relative", "part_of_day", "is_now") and fields[name] == value) or (
+        name,
+        fields[name],
+        value,
+    ) == ("which", "this", "coming")
 
 
 def is_sensible(phrase: Phrase) -> bool:

@@ -14,7 +14,7 @@ from nestling.values.times import ranges
 from nestling.values.times.clocks import ZONE_SYMBOLS
 from nestling.values.times.phrases import Phrase, is_sensible, read_phrases
 from nestling.values.times.spans import Span, locate, whole_day
-from nestling.values.tokens import Tokens, Vocabulary
+from nestling.values.tokens import END, Tokens, Vocabulary
 
 _TIME_WORDS = Vocabulary(
     *DURATION_TABLES,
@@ -111,8 +111,9 @@ def _yields_to_range(single: Reading, wants_range: bool) -> bool:
 
 
 def _read_single(tokens: Tokens, now: datetime, conventions: Conventions) -> Reading | None:
-    if tokens[0] in ("from", "starting") and "onward" in tokens:
-        tokens = tokens[1:]
+    last = len(tokens) - len(END) - 1
+    if tokens[0] in ("from", "starting") and tokens[last] in ("on", "onward"):
+        tokens = [*tokens[:last], *END]
     for phrase in islice(read_phrases(tokens), _MOST_READINGS):
         if is_sensible(phrase) and (span := locate(phrase, now, conventions)):
             return Reading(span, phrase)

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
 from nestling.values.conventions import Conventions
-from nestling.values.english.times import PARTS_OF_DAY, WAKING_DAY
+from nestling.values.english.times import HALVES, PARTS_OF_DAY, WAKING_DAY
 from nestling.values.times.clocks import DAY, HOUR
 from nestling.values.times.days import Days, candidates, third_of, unit_at
 from nestling.values.times.phrases import Phrase
@@ -50,8 +50,10 @@ def _from_now(phrase: Phrase, now: datetime) -> Span | None:
     has_other_date = phrase.has_date and (phrase.relative != ("day", 0) or phrase.day or phrase.part_of_week)
     if has_other_date or phrase.clock or phrase.part_of_day or phrase.edge or phrase.zone:
         return None
-    moment = phrase.from_now.after(now) if phrase.from_now else now
-    return Span(moment, moment, "moment")
+    length = phrase.from_now
+    moment = length.after(now) if length else now
+    is_rough = bool(length and length.is_in_days and abs(length.days) > 2)  # "in a week and a half"
+    return Span(moment, moment, "moment", is_guess=is_rough)
 
 
 def _shifted(span: Span, phrase: Phrase) -> Span | None:
@@ -151,14 +153,15 @@ def _before_or_after_now(
     start: datetime, end: datetime, now: datetime, edge: str
 ) -> tuple[datetime, datetime]:
     """As in "earlier today" and "the rest of the week". Of a time that is not now, "later" is half."""
-    is_before = edge in ("earlier", "so-far")
-    if start <= now < end:
+    is_before = edge in ("earlier", "so-far", "first-half")
+    if start <= now < end and edge not in HALVES:
         return (start, now) if is_before else (now, end)
-    if edge in ("rest", "so-far") or end - start < timedelta(1):
+    if edge in ("rest", "so-far") or (end - start < timedelta(1) and edge not in HALVES):
         return start, end
     middle = start + (end - start) / 2
     if end - start > timedelta(1):
-        middle = at_second(middle.date(), 0, middle.tzinfo)
+        day = middle.date().replace(day=1) if end - start >= timedelta(365) else middle.date()
+        middle = at_second(day, 0, middle.tzinfo)
     return (start, middle) if is_before else (middle, end)
 
 
