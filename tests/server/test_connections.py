@@ -83,3 +83,15 @@ def test_what_the_server_holds_is_bounded(start, model):
     assert status(100) == 200
     stalled.close()
     server.wait_for(lambda: status(2**22) == 200)
+
+
+def test_a_request_that_outlasts_the_stop_is_told_so_with_no_traceback(start, model):
+    server = start(model, "--threads", "1", "--log-texts", first="limits.STOPPING_SECONDS = 0")
+    # Logged, its trees overfill the pipe, so the request lasts until the test reads that.
+    held = server.upload("/parse", LARGE)
+    server.wait_for(lambda: server.metric("nestling_requests_in_progress") == 1)
+    server.process.terminate()
+    assert held.recv(12) == b"HTTP/1.1 503"
+    server.process.stdout.read()
+    assert server.process.wait() == 0
+    assert "Traceback" not in server.log
