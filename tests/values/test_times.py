@@ -115,7 +115,7 @@ PERIODS = {
 NEITHER = """every Monday|Mondays|Monday and Friday|9am and 5pm|5pm or 6pm|not tomorrow|Friday April 6
 February 30|13pm|5:75 pm|maybe 5|at|Friday after school|tomorrow, June 12|next week at 9am|in 10|17|10 day
 14:00 in the morning|day 5|in the coming days|next few days|in 2-3 days|10 minutes|summer|July 5 to 10 pm
-at 7am for five days|in 9999999 years"""
+at 7am for five days|6:30am Monday to Friday|7am from Monday to Friday|in 9999999 years"""
 
 
 def test_a_day_or_a_moment_is_a_datetime_and_starts_its_period():

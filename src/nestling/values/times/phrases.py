@@ -10,6 +10,7 @@ from nestling.values.times.clocks import HOUR, Clock
 from nestling.values.times.parts import Fields, read_parts
 from nestling.values.tokens import Tokens
 
+_MOST_PARTS_TRIED = 40  # a row of bare numbers has very many readings, and no value
 _LIKELY_YEARS = range(1900, 2101)
 _DATE_FIELDS = frozenset(
     {"year", "quarter", "month", "day", "figures", "holiday", "part_of_week", "nth", "relative", "whole"}
@@ -55,11 +56,13 @@ class Phrase:
 
 def read_phrases(tokens: Tokens) -> Iterator[Phrase]:
     """Each way to read all of the tokens, the likeliest first."""
-    for fields in _readings(tokens, 0, {}, None):
+    for fields in _readings(tokens, 0, {}, None, iter(range(_MOST_PARTS_TRIED))):
         yield Phrase(**fields, has_date=not _DATE_FIELDS.isdisjoint(fields))
 
 
-def _readings(tokens: Tokens, at: int, fields: Fields, wanted: str | None) -> Iterator[Fields]:
+def _readings(
+    tokens: Tokens, at: int, fields: Fields, wanted: str | None, tries: Iterator[int]
+) -> Iterator[Fields]:
     """`wanted` is what the last part needs after it: a "date", a "time" of day, or "any"."""
     while tokens[at] in FILLER:
         at += 1
@@ -68,6 +71,8 @@ def _readings(tokens: Tokens, at: int, fields: Fields, wanted: str | None) -> It
             yield fields
         return
     for part, end in read_parts(tokens, at):
+        if next(tries, None) is None:
+            return
         wants = part.pop("wants", None)
         if wanted and not _serves(part, wanted):
             continue
@@ -76,7 +81,7 @@ def _readings(tokens: Tokens, at: int, fields: Fields, wanted: str | None) -> It
                 continue
             part["is_bound_inside"], wants = True, "time"
         if all(name not in fields or _may_repeat(name, value, fields) for name, value in part.items()):
-            yield from _readings(tokens, end, fields | part, wants)
+            yield from _readings(tokens, end, fields | part, wants, tries)
 
 
 def _serves(part: Fields, wanted: str) -> bool:

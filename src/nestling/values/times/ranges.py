@@ -75,12 +75,13 @@ def between(tokens: Tokens, now: datetime, conventions: Conventions) -> Span | N
     for at in joints if len(joints) <= _MOST_JOINTS else ():
         left, right = tokens[:at], tokens[at + 1 :]
         opener = next((token for token in left if token in _OPENERS), None)
+        is_opened = opener is not None and FILLER.issuperset(left[: left.index(opener)])
         if opener:
             left.remove(opener)
         is_list = tokens[at] == "and" and opener != "between"
         own = conventions._replace(past=True) if opener == "since" else conventions
         for first, last in _pairs([*left, *END], right):
-            if _are_alike(first, last, bool(opener)) and (ends := _placed(first, last, now, own)):
+            if _are_alike(first, last, is_opened) and (ends := _placed(first, last, now, own)):
                 start, end = ends
                 adjoin = start.kind != "moment" and start.end == end.start  # "Saturday and Sunday"
                 if start.start < end.end and (adjoin or not is_list):
@@ -93,7 +94,7 @@ def _pairs(left: Tokens, right: Tokens) -> Iterator[tuple[Phrase, Phrase]]:
     return product(firsts, islice(read_phrases(right), _MOST_READINGS if firsts else 0))
 
 
-def _are_alike(first: Phrase, last: Phrase, has_opener: bool) -> bool:
+def _are_alike(first: Phrase, last: Phrase, is_opened: bool) -> bool:
     """Whether two readings make a pair: a bare number is an hour beside an hour, and a day beside a day."""
     if first.bound or last.bound:
         return False
@@ -107,8 +108,8 @@ def _are_alike(first: Phrase, last: Phrase, has_opener: bool) -> bool:
             return False
     if first.day and not first.is_timed and last.clock and not last.has_date:  # "July 5 to 10 pm"
         return False
-    # "at 9 until Friday" is every day at nine.
-    return has_opener or first.has_date or last.is_timed or not first.clock
+    # "at 9 until Friday" and "9am Monday to Friday" are every day at nine.
+    return is_opened or last.is_timed or not first.clock
 
 
 class _Definiteness(IntEnum):

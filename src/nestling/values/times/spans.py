@@ -52,7 +52,7 @@ def _from_now(phrase: Phrase, now: datetime) -> Span | None:
         return None
     length = phrase.from_now
     moment = length.after(now) if length else now
-    is_rough = bool(length and length.is_in_days and abs(length.days) > 2)  # "in a week and a half"
+    is_rough = bool(length and length.is_in_days and not -2 <= length.days <= 2)  # "in a week and a half"
     return Span(moment, moment, "moment", is_guess=is_rough)
 
 
