@@ -92,6 +92,8 @@ PERIODS = {
     "March after next": "2028-03-01 to 2028-04-01",
     "from 5pm on": "06-10 17:00 to open",
     "the first half of next year": "2027-01-01 to 2027-07-01",
+    "from 3 to 4 on July 20": "07-20 03:00 to 07-20 04:00",
+    "from 3 to 4 of July 20": "07-20 03:00 to 07-20 04:00",
     "Q3": "07-01 to 10-01",
     "2030": "2030-01-01 to 2031-01-01",
     "the past two weeks": "05-27 15:20 to 06-10 15:20",
@@ -115,7 +117,8 @@ PERIODS = {
 NEITHER = """every Monday|Mondays|Monday and Friday|9am and 5pm|5pm or 6pm|not tomorrow|Friday April 6
 February 30|13pm|5:75 pm|maybe 5|at|Friday after school|tomorrow, June 12|next week at 9am|in 10|17|10 day
 14:00 in the morning|day 5|in the coming days|next few days|in 2-3 days|10 minutes|summer|July 5 to 10 pm
-at 7am for five days|6:30am Monday to Friday|7am from Monday to Friday|in 9999999 years"""
+at 7am for five days|6:30am Monday to Friday|7am from Monday to Friday
+3 May 2027 - 9:15pm|in 9999999 years"""
 
 
 def test_a_day_or_a_moment_is_a_datetime_and_starts_its_period():

@@ -52,7 +52,8 @@ def _number(tokens: Tokens, at: int) -> Parts:
         yield from _day(tokens, int(token), at + 1)
     if before != "at" and (year := _read_year(tokens, at)):
         yield {"year": year[0]}, year[1]
-    if (clock := read_clock(tokens, at)) and not (before == "in" and clock[0].is_bare):  # "in 10" is minutes
+    # "in 10" is minutes, and "April 22" and "April 2017" are no times of day.
+    if (clock := read_clock(tokens, at)) and not (clock[0].is_bare and (before == "in" or before in MONTHS)):
         yield {"clock": clock[0]}, clock[1]
     if is_day and not is_marked:
         yield {"day": int(token), "is_day_bare": before not in words.WEEKDAYS}, at + 1
