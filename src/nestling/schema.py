@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from nestling.calls.tools import Tool
 from nestling.outline import Chain, Outline
 from nestling.tree import Kind, Label
 
@@ -19,6 +20,7 @@ class Schema:
     root_counts: tuple[int, ...]  # how many examples have each
     chains: tuple[Chain, ...]  # those seen below the root
     links: frozenset[tuple[Label, Label]]  # each parent seen, with its child
+    tools: tuple[Tool, ...] = ()  # of a model that was trained on calls
 
     @classmethod
     def learn(cls, outlines: Sequence[Outline]) -> Schema:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -70,6 +70,8 @@ class Tree:
     group: str | None = field(default=None, kw_only=True)
     out_of_scope: bool = field(default=False, compare=False, kw_only=True)
     alternatives: tuple[Tree, ...] = field(default=(), compare=False, kw_only=True)  # under other intents
+    choices: dict[str, Any] = field(default_factory=dict, hash=False, kw_only=True)  # implied arguments
+    intents: dict[str, float] = field(default_factory=dict, compare=False, kw_only=True)  # each one's score
     depth: int = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -135,6 +137,8 @@ class Tree:
             "value": self.value,
             "role": self.role,
             "group": self.group,
+            "choices": self.choices or None,
+            "intents": self.intents or None,
             "out_of_scope": self.out_of_scope or None,
         }
         return {
@@ -181,6 +185,7 @@ class Span(NamedTuple):
     end: int
     confidence: float | None = None
     value: Any = None
+    choices: Mapping[str, Any] | None = None
 
 
 def in_text_order(spans: Iterable[Span]) -> tuple[Span, ...]:
@@ -188,7 +193,13 @@ def in_text_order(spans: Iterable[Span]) -> tuple[Span, ...]:
     return tuple(sorted(spans, key=lambda span: (span.start, -span.end)))
 
 
-def assemble(text: str, root: Label, spans: Iterable[Span], confidence: float | None = None) -> Tree:
+def assemble(
+    text: str,
+    root: Label,
+    spans: Iterable[Span],
+    confidence: float | None = None,
+    choices: Mapping[str, Any] | None = None,
+) -> Tree:
     """Nest spans that do not cross. Of spans with the same offsets, the first given is the outermost."""
     finished: list[Tree] = []  # leftmost last
     for span in reversed(in_text_order(spans)):
@@ -196,7 +207,7 @@ def assemble(text: str, root: Label, spans: Iterable[Span], confidence: float | 
         while finished and finished[-1].start < span.end:
             children.append(finished.pop())
         finished.append(_node(text, span, children))
-    return _node(text, Span(root, 0, len(text), confidence), reversed(finished))
+    return _node(text, Span(root, 0, len(text), confidence, None, choices), reversed(finished))
 
 
 def _node(text: str, span: Span, children: Iterable[Tree]) -> Tree:
@@ -212,4 +223,5 @@ def _node(text: str, span: Span, children: Iterable[Tree]) -> Tree:
         value=span.value,
         role=role,
         group=group,
+        choices=dict(span.choices or ()),
     )

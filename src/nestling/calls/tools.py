@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -48,7 +48,7 @@ class Parameter:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Parameter:
         parameters = tuple(map(cls.from_dict, stored["parameters"]))
-        return cls(**stored | {"enum": tuple(stored["enum"]), "parameters": parameters})
+        return replace(cls(**stored), enum=tuple(stored["enum"]), parameters=parameters)
 
 
 Tool = Parameter  # a function is an object that has the function's name, and its parameters as properties
