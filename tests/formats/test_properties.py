@@ -97,7 +97,7 @@ def test_a_damaged_file_gives_trees_or_findings(path, sample, data):
         text = text[:start] + patch + text[start + data.draw(st.integers(0, 9)) :]
     path.write_bytes(text.encode())
     dataset = scan(path)
-    assert dataset.examples or dataset.findings
+    assert dataset.examples or dataset.tools or dataset.values or dataset.findings
 
 
 def containers(value):

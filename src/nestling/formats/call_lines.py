@@ -26,7 +26,7 @@ def _read_record(tools: ToolReader, record: Record, out: Collector) -> None:
     if "error" in record and "calls" not in record:
         out.warn("a line holds a parser's refusal and no calls, and was left out", record["error"])
         return
-    out.skip_others(record, "text", "calls", "confidence", "out_of_scope", *TIME_KEYS, *LIST_KEYS)
+    out.skip_others(record, "id", "text", "calls", "confidence", "out_of_scope", *TIME_KEYS, *LIST_KEYS)
     tools.read_lists(record, out)
     if record.get("calls") is None:
         raise Fault('"calls" is missing; add it, as [] for a text that asks for none')

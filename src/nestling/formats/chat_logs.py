@@ -18,7 +18,7 @@ _REQUEST_OPTIONS = ("model", "parallel_tool_calls", "tool_choice", "temperature"
 
 def _read_conversation(tools: ToolReader, record: Record, out: Collector) -> None:
     """Only its opening is an example, since a model sees one text and nothing before it."""
-    out.skip_others(record, "messages", *TIME_KEYS, *LIST_KEYS, *_REQUEST_OPTIONS)
+    out.skip_others(record, "id", "messages", *TIME_KEYS, *LIST_KEYS, *_REQUEST_OPTIONS)
     tools.read_lists(record, out)
     messages = record.records("messages")
     for message in messages:

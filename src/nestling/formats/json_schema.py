@@ -13,7 +13,8 @@ from nestling.formats.findings import Fault
 from nestling.formats.regexes import why_unusable
 
 MAX_SCHEMA_DEPTH = 32  # properties, items, unions and references each count
-MAX_SCHEMA_PARTS = 200_000  # schemas and enum values in one file, with every $ref written out
+MAX_SCHEMA_SIZE = 10_000_000  # characters in one file's schemas, with every $ref written out
+LEAST_SCHEMA_SIZE = 100  # what each schema counts for, so that the limit is one of time too
 
 Schema = dict[str, Any]
 Route = tuple[int, ...]  # the ids of the schemas that lead to one
@@ -36,16 +37,17 @@ _PYTHON_TYPES = {  # as BFCL writes them, and people who think in Python
 _DATE_FORMATS: tuple[ParameterType, ...] = ("date", "time", "date-time", "duration")
 _LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems")
 _UPPER = ("maximum", "exclusiveMaximum", "maxLength", "maxItems")
+_COUNTS = ("minLength", "maxLength", "minItems", "maxItems")
 _NUMBER_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
+_SUBSCHEMAS = ("properties", "items", "allOf", "anyOf", "oneOf", "$defs", "definitions")
 _UNENFORCED = ("not", "if", "dependentRequired", "dependentSchemas", "dependencies", "contains")
 _NOT_ENFORCED = "a rule of a schema is not enforced, so a call may break it"
 _ANY_TYPE = "it may be of any type; give it one"
-_NUMBER, _COUNT = ((int, float), "a number"), ((int,), "a whole number")
 _KEYWORD_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     **dict.fromkeys(("$ref", "description", "pattern", "format"), ((str,), "text")),
     **dict.fromkeys(("enum", "allOf", "anyOf", "oneOf", "prefixItems"), ((list,), "a list")),
-    **dict.fromkeys(("minLength", "maxLength", "minItems", "maxItems"), _COUNT),
-    **dict.fromkeys(_NUMBER_BOUNDS, _NUMBER),
+    **dict.fromkeys(_COUNTS, ((int,), "a whole number")),
+    **dict.fromkeys(_NUMBER_BOUNDS, ((int, float), "a number")),
     "properties": ((dict,), "an object"),
     "required": ((list,), "a list of names, beside the object's properties"),
     "type": ((str, list), "a name, or a list of names"),
@@ -60,7 +62,7 @@ class _Unlearnable(Exception):
 class SchemaReader:
     """Reads the tools of one file, which share a limit on size."""
 
-    parts: int = 0
+    size: int = 0
     warnings: list[tuple[str, str]] = field(default_factory=list)  # about the last tool: message, detail
     _root: Schema = field(default_factory=dict)
 
@@ -70,14 +72,12 @@ class SchemaReader:
             flat, route = self._flattened(schema, name, ())
         except _Unlearnable as reason:
             raise Fault(f"a tool's parameters cannot be read: {reason}", name) from None
-        if _types(flat, name) not in ([], ["object"]) or (
-            not flat.keys() & {"type", "properties"}
-            and any(
-                isinstance(value, dict) and key not in ("$defs", "definitions") for key, value in flat.items()
-            )
-        ):
+        if not _is_arguments(flat, name):
             raise Fault('a tool\'s parameters must be {"type": "object", "properties": {…}}', name)
-        self.warnings += [(_NOT_ENFORCED, f"{name}: {key}") for key in ("anyOf", "oneOf") if key in flat]
+        if flat.keys() & {"anyOf", "oneOf"}:
+            if not flat.get("properties"):
+                raise Fault("a tool's parameters are a union of objects; make a tool of each", name)
+            self.warnings.append((_NOT_ENFORCED, f"{name}: a choice among its parameters"))
         parameters = self._properties(flat, name, route)
         return Tool(name, "object", description or flat.get("description", ""), parameters=parameters)
 
@@ -100,7 +100,7 @@ class SchemaReader:
             flat, route = self._flattened(schema, path, route)
             shape = self._shape(flat, path, route)
         except _Unlearnable as reason:
-            shape = Parameter("", "string", unlearnable=str(reason))
+            shape = Parameter("", "string", unlearnable=str(reason), nullable=_names_null(flat))
             self.warnings[known:] = [(f"a parameter cannot be learnt: {reason}", path)]
         description = flat.get("description") or shape.description
         parameter = replace(shape, name=name, required=required, description=description)
@@ -124,20 +124,22 @@ class SchemaReader:
         if len(route) >= MAX_SCHEMA_DEPTH:
             raise Fault(f"a schema is nested more than {MAX_SCHEMA_DEPTH} deep; flatten it", path)
         flat, route = _checked(schema, path), (*route, id(schema))
-        self._count(1 + len(flat.get("enum", ())) + len(flat.get("required", ())), path)
+        self._count(flat, path)
         self.warnings += [(_NOT_ENFORCED, f"{path}: {key}") for key in _UNENFORCED if key in flat]
         parts = [self._target(flat.pop("$ref"), path)] if "$ref" in flat else []
-        longest = route
-        for part in (*parts, *flat.pop("allOf", ())):
+        parts += flat.pop("allOf", ())
+        is_alias = len(parts) == 1 and "properties" not in flat  # one that extends a schema may hold it too
+        for part in parts:
             inner, reached = self._flattened(part, path, route)
-            flat, longest = _merged(inner, flat), max(longest, reached, key=len)
-        return flat, longest
+            flat = _merged(inner, flat)
+        return flat, reached if is_alias else route
 
-    def _count(self, parts: int, path: str) -> None:
-        self.parts += parts
-        if self.parts > MAX_SCHEMA_PARTS:
-            size = f"more than {MAX_SCHEMA_PARTS:,} schemas and enum values, with each $ref written out"
-            raise Fault(f"the tools have {size}; keep those that you need", path)
+    def _count(self, schema: Schema, path: str) -> None:
+        own = {key: value for key, value in schema.items() if key not in _SUBSCHEMAS}
+        self.size += max(LEAST_SCHEMA_SIZE, len(str(own)))
+        if self.size > MAX_SCHEMA_SIZE:
+            size = f"longer than {MAX_SCHEMA_SIZE:,} characters with each $ref written out"
+            raise Fault(f"the file's schemas are {size}; keep those that you need", path)
 
     def _target(self, reference: str, path: str) -> Any:
         if reference != "#" and not reference.startswith("#/"):
@@ -230,6 +232,9 @@ def _checked(schema: Schema, path: str) -> Schema:
     for exclusive, inclusive in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
         if isinstance(checked.get(exclusive), bool) and checked.pop(exclusive) and inclusive in checked:
             checked[exclusive] = checked.pop(inclusive)  # draft 4, and OpenAPI 3.0
+    for key in _COUNTS:
+        if isinstance(checked.get(key), float) and checked[key].is_integer():
+            checked[key] = int(checked[key])
     for key, value in checked.items():
         types, wanted = _KEYWORD_TYPES.get(key, ((), ""))
         if types and (
@@ -253,6 +258,21 @@ def _types(schema: Schema, path: str) -> list[str]:
             message = "a type is unknown; write string, integer, number, boolean, object or array"
             raise Fault(message, f"{path}: {name}")
     return types
+
+
+def _names_null(schema: Schema) -> bool:
+    branches = [schema, *(schema.get("anyOf") or schema.get("oneOf") or ())]
+    return any("null" in str(branch.get("type")) for branch in branches if isinstance(branch, dict))
+
+
+def _is_arguments(schema: Schema, path: str) -> bool:
+    """Whether it describes an object. Parameters that are listed without "properties" would be lost."""
+    if "properties" not in schema and any(
+        isinstance(value, dict) and key not in ("additionalProperties", *_SUBSCHEMAS)
+        for key, value in schema.items()
+    ):
+        return False
+    return _types(schema, path) in ([], ["object"])
 
 
 def _merged(first: Schema, second: Schema) -> Schema:

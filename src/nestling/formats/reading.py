@@ -15,7 +15,7 @@ from nestling.formats.collector import MAX_ERRORS, Collector, TooManyErrors
 from nestling.formats.findings import Fault, summarise
 from nestling.formats.format import Format
 from nestling.formats.source import Source
-from nestling.formats.toolbox import Definition, Toolbox, split_by_validity
+from nestling.formats.toolbox import Definition, Toolbox
 from nestling.formats.tools import ToolReader
 from nestling.formats.unread import why_unread
 
@@ -87,10 +87,7 @@ def scan(*paths: str | os.PathLike[str], format: str | None = None, tools: Tools
 
 
 def _with_calls_checked(dataset: Dataset, toolbox: Toolbox, given: Tools) -> Dataset:
-    findings = [*dataset.findings, *_add_tools(given, toolbox)]
-    tools, clashes = toolbox.tools()
-    examples, faults = split_by_validity(dataset.examples, tools) if tools else (dataset.examples, [])
-    return replace(dataset, examples=tuple(examples), findings=(*findings, *clashes, *faults), tools=tools)
+    return toolbox.added_to(replace(dataset, findings=(*dataset.findings, *_add_tools(given, toolbox))))
 
 
 def _add_tools(given: Tools, toolbox: Toolbox) -> Iterator[Finding]:
@@ -98,11 +95,7 @@ def _add_tools(given: Tools, toolbox: Toolbox) -> Iterator[Finding]:
     out, reader = Collector("tools", toolbox), ToolReader()
     for number, source in enumerate([given] if is_one else given, 1):  # type: ignore[arg-type]
         if isinstance(source, str | os.PathLike):
-            count = len(toolbox.definitions)
-            findings = [own for part in _scan_path(Path(source), None, toolbox) for own in part.findings]
-            yield from findings
-            if len(toolbox.definitions) == count:
-                yield Finding("error", "no tool was read from here; name a file of tools", Place(str(source)))
+            yield from _scan_for_tools(Path(source), toolbox)
         elif isinstance(source, Tool):
             toolbox.definitions.append(Definition(source, Place("tools", number)))
         elif isinstance(source, Mapping) or callable(source):
@@ -115,6 +108,17 @@ def _add_tools(given: Tools, toolbox: Toolbox) -> Iterator[Finding]:
                 f"tools are functions, pydantic models, dicts or paths, not {type(source).__name__}"
             )
     yield from out.dataset().findings
+
+
+def _scan_for_tools(path: Path, toolbox: Toolbox) -> Iterator[Finding]:
+    count = len(toolbox.definitions)
+    parts = list(_scan_path(path, None, toolbox))
+    findings = [finding for part in parts for finding in part.findings]
+    yield from findings
+    if len(toolbox.definitions) == count and all(finding.severity != "error" for finding in findings):
+        yield Finding("error", "there are no tools here; name a file of tool definitions", Place(str(path)))
+    elif any(part.examples or part.values for part in parts):
+        yield Finding("warning", "only tools were read from here; give the rest as data", Place(str(path)))
 
 
 def _scan_path(path: Path, chosen: Format | None, toolbox: Toolbox) -> Iterator[Dataset]:

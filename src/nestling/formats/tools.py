@@ -60,6 +60,7 @@ class ToolReader:
             return
         if not (name := record.text("name")).strip():
             raise Fault("a tool has no name; give it one")
+        out.toolbox.named.add(name)
         if not record.first_key(*_SCHEMA_KEYS):  # they may be under a key of some other library's
             out.skip_others(record, "name", "description", "type", "strict")
         description, schema = record.optional_name("description") or "", record.record(*_SCHEMA_KEYS)
