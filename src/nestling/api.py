@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from nestling.dataset import Dataset, Example, Place, without_labels
 from nestling.errors import DataError, NestlingError, OptionError
@@ -51,6 +51,7 @@ def train(
     teacher: PathLike | None = None,
     unlabelled: PathLike | Iterable[str] | None = None,
     resume: bool = False,
+    device: Literal["cpu", "cuda", "mps"] | None = None,
     quiet: bool = False,
 ) -> Parser:
     """Train on files or trees, write the model to the folder `output`, and return it loaded.
@@ -89,7 +90,7 @@ def train(
     from nestling.training.run import train_model
 
     with naming(job.output):
-        train_model(job, Reporter(quiet))
+        train_model(job, Reporter(quiet), device)
     return load(output)
 
 

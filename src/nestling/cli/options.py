@@ -16,7 +16,8 @@ FormatOption = Annotated[
     str | None, typer.Option(help="The data's format, where its content leaves a doubt.")
 ]
 EncoderOption = Annotated[
-    str | None, typer.Option(help="A Hugging Face name, a folder, or `lstm`.", show_default=Settings.encoder)
+    str | None,
+    typer.Option(help="A Hugging Face NAME[@REVISION], a folder, or `lstm`.", show_default=Settings.encoder),
 ]
 ConfigOption = Annotated[Path | None, typer.Option(help="A TOML file that overrides any setting.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]

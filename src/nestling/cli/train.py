@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -52,6 +52,10 @@ def train(
         ),
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint.")] = False,
+    device: Annotated[
+        Literal["cpu", "cuda", "mps"] | None,
+        typer.Option(help="What to train on.", show_default="cuda if there is one, else cpu"),
+    ] = None,
     format: FormatOption = None,
 ) -> None:
     """Train a parser on annotated examples."""
@@ -72,6 +76,7 @@ def train(
         teacher=teacher,
         unlabelled=unlabelled,
         resume=resume,
+        device=device,
     )
     short_texts = (tree.text for tree in dataset if len(tree.text) < 70 and tree.text.isprintable())
     text = next((text for text in short_texts if text[:1].isalpha() and "'" not in text), "your own sentence")

@@ -12,6 +12,7 @@ from nestling.training.data.samples import samples_of, words_in
 from nestling.training.data.vocabulary_coverage import warn_of_poor_coverage
 from nestling.training.distillation.pseudo_labels import PseudoLabels, mixed, pseudo_label
 from nestling.training.distillation.teacher import is_trained, teacher_job
+from nestling.training.export.preflight import check_exportable
 from nestling.training.export.saving import save_model
 from nestling.training.job import Job
 from nestling.training.loop.checkpoint import Checkpoint
@@ -23,10 +24,12 @@ from nestling.training.networks.warm_start import WarmStart
 from nestling.training.progress import Reporter
 
 
-def train_model(job: Job, reporter: Reporter) -> None:
+def train_model(job: Job, reporter: Reporter, device: str | None = None) -> None:
     """Train the job's model; and first its teacher, where it needs one and was given none."""
-    processes = ProcessGroup()
+    processes = ProcessGroup(device)
     reporter = reporter if processes.is_main else Reporter(quiet=True)
+    if processes.device.type != "cpu":
+        reporter.say(f"Using the device {processes.device.type}; --device cpu would train without it")
     with keeping_freed_memory(), _claimed(job, processes) as checkpoint:
         if job.distils and job.teacher is None:
             teacher = teacher_job(job, checkpoint)
@@ -62,6 +65,8 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
 
     # The network, and the plan for it
     network = build_network(encoder, pipeline, warm_start)
+    if processes.is_main:
+        check_exportable(network, job.output)
     samples, held_samples = samples_of(examples, pipeline), samples_of(held_out, pipeline)
     instances = sum(len(network.featurise(*sample)) for sample in samples)
     has_intents = not pipeline.reads_any_length

@@ -6,6 +6,7 @@ from nestling.runtime.folder import MANIFEST, read_manifest
 from nestling.settings import DistillationSettings, Settings, TrainingSettings
 from nestling.training.data.samples import samples_of, words_in
 from nestling.training.distillation.pseudo_labels import new_messages
+from nestling.training.export.preflight import check_exportable
 from nestling.training.job import Job
 from nestling.training.loop.checkpoint import Checkpoint
 from nestling.training.networks.building import build_encoder, build_network
@@ -20,7 +21,7 @@ def teacher_job(student: Job, checkpoint: Checkpoint) -> Job:
     split = student.split(warm_start)
     encoder = build_encoder(own, words_in(split.training), warm_start)
     pipeline = student.pipeline(split.training, encoder)
-    build_network(encoder, pipeline, warm_start)
+    check_exportable(build_network(encoder, pipeline, warm_start), student.output)
     samples_of([*split.training, *(split.dev if split.is_held_out else ())], pipeline)
     new_messages(student.messages, split)
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +27,9 @@ from nestling.training.networks.base import Network
 from nestling.training.networks.inference import parse_all, trees_of
 from nestling.training.networks.warm_start import SEEN, WarmStart
 from nestling.tree import Tree
-from nestling.version import __version__
 
-_LIBRARIES = ("torch", "transformers", "tokenizers", "onnx", "onnxruntime")
+# Modules, not distributions: onnxruntime may come as onnxruntime-gpu.
+_LIBRARIES = ("nestling", "torch", "transformers", "tokenizers", "onnx", "onnxruntime")
 _SAMPLED_TEXTS = 10  # of all lengths, on which the export is compared with torch and measured for rounding
 _TOLERATED_LOSS = 0.005  # of exact match, to 8-bit weights
 _TOLERATED_F1_LOSS = 0.03  # catches a ruined export where the dev rows are too few, or too long, to show it
@@ -87,7 +87,7 @@ def save_model(
         "dev_exact_match": assessment.exact_match,
         "dev_bracket_f1": assessment.bracket_f1,
         "judges_scope": scope is not None,
-        "libraries": {"nestling": __version__, **{library: version(library) for library in _LIBRARIES}},
+        "libraries": {name: str(import_module(name).__version__) for name in _LIBRARIES},
     }
     special_tokens, encoder = pipeline.tokenizer.special_tokens, network.encoder.description
     manifest = Manifest(

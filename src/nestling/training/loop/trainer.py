@@ -39,7 +39,7 @@ class Trainer:
         self._network, self._settings, self._plan = network, settings, plan
         self.progress = TrainerState()
         self._processes, self._accelerator = processes, processes.accelerator
-        network.to(self._accelerator.device)
+        network.to(processes.device)
         self._trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
         training, by_rate = settings.training, defaultdict(list)
         for name, weight in self._trained.items():
@@ -50,7 +50,7 @@ class Trainer:
             groups, betas=training.betas, eps=training.epsilon, weight_decay=training.weight_decay, fused=True
         )
         self._loss_of, self._optimiser = self._accelerator.prepare(network, optimiser)
-        self._precision = mixed_precision(self._accelerator.device, training.bf16)
+        self._precision = mixed_precision(processes.device, training.bf16)
         # A new gradient for the whole vocabulary, in each update, would cost a third of its time.
         self._table = network.encoder.embedding
         self._table.sparse = self._table.weight.requires_grad and processes.count == 1
@@ -106,7 +106,7 @@ class Trainer:
             self._table.weight.grad = self._table_gradient.zero_()
         own = processes.shard(instances)
         with self._precision:  # a process that gets no instance must still take part
-            loss = self._loss_of(padded(own or instances[:1], self._accelerator.device))
+            loss = self._loss_of(padded(own or instances[:1], processes.device))
         if not loss.isfinite():
             raise SettingsError(
                 f"training diverged at update {update}; "

@@ -78,12 +78,17 @@ class LstmEncoder(Encoder):
 
     def forward(self, subwords: Tensor, embedded: Tensor) -> Tensor:
         if len(subwords) == 1:  # the exported graph reads one text, unpadded
-            alone: Tensor = self.lstm(embedded)[0]
-            return alone
+            return self._states(embedded)
         # A batch has few lengths, and on a CPU a pass for each is several times faster than a packed one.
         lengths = (subwords != PADDING).sum(1)
         states = embedded.new_zeros(*subwords.shape, self.width)
         for length in lengths.unique().tolist():
             rows = lengths == length
-            states[rows, :length] = self.lstm(embedded[rows, :length])[0].to(states.dtype)
+            states[rows, :length] = self._states(embedded[rows, :length]).to(states.dtype)
+        return states
+
+    def _states(self, embedded: Tensor) -> Tensor:
+        # Under autocast cuDNN's LSTM may take fp16, whose gradients underflow, though bf16 is asked for.
+        with torch.autocast("cuda", enabled=False):
+            states: Tensor = self.lstm(embedded)[0]
         return states

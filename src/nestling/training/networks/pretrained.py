@@ -1,27 +1,28 @@
-"""A Hugging Face encoder, by name or folder."""
+"""A pretrained transformer as the encoder."""
 
+import json
 import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, Self
 
 import torch
 import transformers
 from torch import Tensor, nn
 
-from nestling.decoding.subwords import SpecialTokens, SubwordTokenizer
+from nestling.decoding.subwords import SubwordTokenizer
 from nestling.errors import SettingsError
 from nestling.settings import Settings
 from nestling.training.networks.base import PADDING, Encoder, is_exporting, unpadded
 from nestling.training.networks.dropout import use_fast_dropout
+from nestling.training.networks.hub import (
+    blank_model,
+    first_position,
+    load_config,
+    load_model,
+    load_tokenizer,
+)
 from nestling.training.networks.transformer_layers import Layer
 from nestling.tree import Label
-
-_TYPES = ("bert", "roberta", "xlm-roberta", "distilbert")
-# A configuration can name code to run, as a model's class or as its attention kernel.
-_PLAIN: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False, "attn_implementation": "sdpa"}
 
 
 class PretrainedEncoder(Encoder):
@@ -36,7 +37,9 @@ class PretrainedEncoder(Encoder):
         self.width = config.hidden_size
         modules = (getattr(model, "transformer", None) or model.encoder).layer
         self._layers = [Layer.of(module, config.num_attention_heads) for module in modules]
-        self.description = {key: value for key, value in config.to_diff_dict().items() if key[0] != "_"}
+        # As JSON gives it back: the manifest's digest sorts keys, and a classifier's labels have numbers.
+        described = json.loads(json.dumps(config.to_diff_dict()))
+        self.description = {key: value for key, value in described.items() if key[0] != "_"}
         # Wider and deeper encoders want smaller steps: 3e-4 for MiniLM-L6, 5e-5 for a base size.
         self.learning_rate = min(
             1e-3, 3e-4 * (384 / self.width) ** 2 * math.sqrt(6 / config.num_hidden_layers)
@@ -51,30 +54,15 @@ class PretrainedEncoder(Encoder):
 
     @classmethod
     def fetch(cls, settings: Settings) -> Self:
-        name = settings.encoder
-        with _loading(name):
-            config = _adapted(
-                transformers.AutoConfig.from_pretrained(name, trust_remote_code=False), settings
-            )
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            model = transformers.AutoModel.from_pretrained(name, config=config, **_PLAIN)
-        if len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise SettingsError(
-                f"the encoder {name!r} has no tokenizer; save the tokenizer to the same folder"
-            )
-        positions = config.max_position_embeddings - _first_position(config)
-        unknown = tokenizer.unk_token_id
-        mask = unknown if tokenizer.mask_token_id is None else tokenizer.mask_token_id
-        special_tokens = SpecialTokens(
-            tokenizer.cls_token_id, tokenizer.sep_token_id, unknown, mask, positions - 2
-        )
-        return cls(model, SubwordTokenizer(tokenizer.backend_tokenizer.to_str(), special_tokens), settings)
+        config = _with_dropout(load_config(settings.encoder), settings)
+        tokenizer = load_tokenizer(settings.encoder, config)
+        return cls(load_model(settings.encoder, config), tokenizer, settings)
 
     @classmethod
     def blank(cls, settings: Settings, description: dict[str, Any], tokenizer: SubwordTokenizer) -> Self:
         """An earlier model's encoder, yet without its weights. Nothing is downloaded."""
-        config = _adapted(transformers.AutoConfig.for_model(**description), settings)
-        return cls(transformers.AutoModel.from_config(config, **_PLAIN), tokenizer, settings)
+        config = _with_dropout(transformers.AutoConfig.for_model(**description), settings)
+        return cls(blank_model(config), tokenizer, settings)
 
     def depth(self, weight_name: str) -> float:
         layer = re.search(r"\blayer\.(\d+)", weight_name)
@@ -86,7 +74,7 @@ class PretrainedEncoder(Encoder):
 
     def forward(self, subwords: Tensor, embedded: Tensor | None = None) -> Tensor:
         embedded = self.embed(subwords) if embedded is None else embedded
-        parts, first = self.model.embeddings, _first_position(self.model.config)
+        parts, first = self.model.embeddings, first_position(self.model.config)
         places = parts.position_embeddings.weight[first:]
         if hasattr(parts, "token_type_embeddings"):
             places = places + parts.token_type_embeddings.weight[:1]
@@ -112,16 +100,7 @@ class PretrainedEncoder(Encoder):
         ).mean(0)
 
 
-def _first_position(config: Any) -> int:
-    return int(config.pad_token_id) + 1 if "roberta" in config.model_type else 0
-
-
-def _adapted(config: Any, settings: Settings) -> Any:
-    if config.model_type not in _TYPES:
-        raise SettingsError(
-            f"the encoder {settings.encoder!r} is of type {config.model_type!r}; "
-            f"choose one of type {', '.join(_TYPES)}"
-        )
+def _with_dropout(config: Any, settings: Settings) -> Any:
     config.hidden_dropout_prob = config.dropout = settings.training.dropout
     config.attention_probs_dropout_prob = config.attention_dropout = settings.training.attention_dropout
     return config
@@ -133,28 +112,3 @@ def require_pretrained(encoder: Encoder, settings: Settings) -> PretrainedEncode
             f"the {settings.model} model needs a pretrained encoder, not {settings.encoder!r}"
         )
     return encoder
-
-
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    """Keep the library's load reports off the terminal, and turn its failures into one line."""
-    logging = transformers.logging
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    except SettingsError:
-        raise
-    except Exception as error:  # the hub, safetensors and tokenizers each raise their own
-        remedy = (
-            "The folder needs config.json, the weights and the tokenizer"
-            if Path(name).is_dir()
-            else "Check the name; offline, download it elsewhere and give its folder, or use --encoder lstm"
-        )
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise SettingsError(f"cannot load the encoder {name!r}: {cause}. {remedy}") from error
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()

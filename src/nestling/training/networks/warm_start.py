@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load
 from torch import Tensor
 
 from nestling.decoding.subwords import SubwordTokenizer
@@ -40,7 +40,8 @@ class WarmStart:
                 f"{folder} was deployed without {manifest.files[WEIGHTS]}, which training needs; "
                 "give --init the whole folder that training wrote"
             )
-        weights = load_file(checked_file(folder, manifest, WEIGHTS))
+        # Read, not mapped: the new model may replace this one, and Windows cannot delete a mapped file.
+        weights = load(checked_file(folder, manifest, WEIGHTS).read_bytes())
         return cls(manifest, read_tokenizer(folder, manifest), weights, read_scope(folder, manifest))
 
     @property
