@@ -1,7 +1,7 @@
-"""Metrics over pairs of trees, and the check of training data."""
+"""Metrics of trees and of calls, and the check of training data."""
 
 from nestling.scoring.change import Change, Miss
-from nestling.scoring.compare import is_right, score
+from nestling.scoring.compare import Prediction, is_right, score
 from nestling.scoring.contents import Contents, describe
 from nestling.scoring.data_checks import check
 from nestling.scoring.scores import Matches, Scores, Share
@@ -11,6 +11,7 @@ __all__ = [
     "Contents",
     "Matches",
     "Miss",
+    "Prediction",
     "Scores",
     "Share",
     "check",

@@ -1,91 +1,72 @@
-"""Compare predicted trees with gold ones, node by node."""
+"""Score predictions: as calls where the gold example has calls, and otherwise as trees."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
+from nestling.calls.answers import Answer
+from nestling.calls.comparing import same_calls
+from nestling.calls.from_trees import calls_without_tools
 from nestling.dataset import Example
 from nestling.errors import DataError
-from nestling.scoring.scores import Band, Matches, Scores, Share
-from nestling.tree import Label, Tree
+from nestling.scoring.of_calls import score_calls
+from nestling.scoring.of_trees import score_tree, shape, spelt_as
+from nestling.scoring.scores import Band, Scores, Share
+from nestling.tree import Tree
+
+Prediction = Tree | Answer | None  # None for a text that was refused
 
 _ENDED: Any = object()
 
 
-def score(gold: Iterable[Example], predictions: Iterable[Tree | None]) -> Scores:
-    """Score one prediction for each gold example. None, or a tree over another text, is invalid and wrong."""
+def score(gold: Iterable[Example], predictions: Iterable[Prediction]) -> Scores:
+    """Score one prediction for each gold example. None, or one of another text, is invalid and wrong."""
     total = Scores()
+    confidences: defaultdict[float, Share] = defaultdict(Share)  # kept apart, as each sum would copy them
     for example, prediction in zip_longest(gold, predictions, fillvalue=_ENDED):
         if example is _ENDED or prediction is _ENDED:
             ended = "gold examples" if example is _ENDED else "predictions"
             raise DataError(f"the {ended} end after {total.count}; give one prediction for each gold example")
-        comparable = prediction is not None and prediction.text == example.tree.text
-        total += _score_row(example, prediction if comparable else None)
-    return total
+        row = _score_row(example, prediction)
+        total += row
+        for band in row.bands.values():
+            confidences[band.confidence] += Share(band.right, band.total)
+    return replace(total, confidences=dict(confidences))
 
 
-def is_right(example: Example, prediction: Tree | None) -> bool:
-    return example.whole and prediction is not None and _shape(example.tree) == _shape(prediction)
+def is_right(example: Example, prediction: Prediction) -> bool:
+    if example.calls is not None:
+        answer = answer_for(example, prediction)
+        return answer is not None and same_calls(example.calls, answer.calls)
+    tree = tree_for(example, prediction)
+    return example.whole and tree is not None and shape(example.tree) == shape(tree)
 
 
-def _shape(node: Tree) -> Hashable:
-    """The labels and spans of a node and all below it, without confidences and values."""
-    return (_bracket(node), tuple(_shape(child) for child in node.children))
+def tree_for(example: Example, prediction: Prediction) -> Tree | None:
+    """The predicted tree, or None if it is of another text."""
+    tree = prediction.tree if isinstance(prediction, Answer) else prediction
+    return spelt_as(example.tree, tree) if tree is not None and tree.text == example.tree.text else None
 
 
-def _is_nested(tree: Tree) -> bool:
-    """Whether some node below the root has children."""
-    return tree.depth > 2
+def answer_for(example: Example, prediction: Prediction) -> Answer | None:
+    """The predicted calls, or None if they are of another text."""
+    if prediction is None or prediction.text != example.tree.text:
+        return None
+    return Answer(prediction, calls_without_tools(prediction)) if isinstance(prediction, Tree) else prediction
 
 
-def _score_row(example: Example, prediction: Tree | None) -> Scores:
-    gold = example.tree
-    exact = Share(int(is_right(example, prediction)), 1)
-    same_root = prediction is not None and prediction.full_label == gold.full_label
-    confidence = None if prediction is None else prediction.confidence
-    wanted, found = _labelled(gold), _labelled(prediction)
-    return Scores(
-        flat=Share() if _is_nested(gold) else exact,
-        nested=exact if _is_nested(gold) else Share(),
-        intents=Share(int(same_root), 1) if gold.kind == "intent" else Share(),
-        valid=Share(int(prediction is not None), 1),
-        tree_labelled=_match(map(_shape, wanted), map(_shape, found)),
-        nested_slots=_match(map(_bracket, _nested_slots(gold)), map(_bracket, _nested_slots(prediction))),
-        labels=_match_by_label(wanted, found),
+def _score_row(example: Example, prediction: Prediction) -> Scores:
+    exact, tree = Share(int(is_right(example, prediction)), 1), tree_for(example, prediction)
+    if example.calls is None:
+        row = score_tree(example.tree, tree, exact)
+    else:
+        row = score_calls(example.calls, answer_for(example, prediction), exact)
+    confidence = None if tree is None else tree.confidence
+    return replace(
+        row,
+        valid=Share(int(tree is not None), 1),
         bands={} if confidence is None else {min(9, int(confidence * 10)): Band(exact.right, 1, confidence)},
-        out_of_scope=int(prediction is not None and prediction.out_of_scope),
+        out_of_scope=int(tree is not None and tree.out_of_scope),
     )
-
-
-def _bracket(node: Tree) -> tuple[Label, int, int]:
-    return node.full_label, node.start, node.end
-
-
-def _labelled(tree: Tree | None) -> list[Tree]:
-    return [] if tree is None else [node for node in tree.walk() if node.label is not None]
-
-
-def _nested_slots(node: Tree | None, in_slot: bool = False) -> Iterator[Tree]:
-    """The slots that lie inside another slot or hold one, whatever intents lie between."""
-    if node is None:
-        return
-    is_slot = node.kind == "slot"
-    below = [slot for child in node.children for slot in _nested_slots(child, in_slot or is_slot)]
-    if is_slot and (in_slot or below):
-        yield node
-    yield from below
-
-
-def _match(wanted: Iterable[Hashable], found: Iterable[Hashable]) -> Matches:
-    # Multisets, since a label may sit inside itself on one span.
-    gold, predicted = Counter(wanted), Counter(found)
-    return Matches((gold & predicted).total(), gold.total(), predicted.total())
-
-
-def _match_by_label(wanted: list[Tree], found: list[Tree]) -> dict[Label, Matches]:
-    gold, predicted = Counter(map(_bracket, wanted)), Counter(map(_bracket, found))
-    counts = [
-        Counter(label for label, _, _ in side.elements()) for side in (gold & predicted, gold, predicted)
-    ]
-    return {label: Matches(*(count[label] for count in counts)) for label in counts[1] | counts[2]}

@@ -9,6 +9,7 @@ from typing import Any, Self
 from nestling.tree import Label
 
 _THRESHOLDS = (0, 5, 7, 8, 9)  # of confidence, in tenths
+HIGH_PRECISION = 0.98
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,12 @@ class Scores(_Counters):
     labels: Mapping[Label, Matches] = field(default_factory=dict)
     bands: Mapping[int, Band] = field(default_factory=dict)  # by the first digit of the root's confidence
     out_of_scope: int = 0  # predictions that say so
+    single_intents: Mapping[str, Matches] = field(default_factory=dict)  # of the roots, where `a+b` is two
+    confidences: Mapping[float, Share] = field(default_factory=dict, repr=False)
+    call_rows: int = 0  # rows whose gold is calls; their `labels` are functions and parameters
+    calls: Matches = Matches()  # each with all its arguments
+    missing: Mapping[str, int] = field(default_factory=dict)  # how often each parameter was called missing
+    incomplete: int = 0  # answers with a missing argument
 
     @property
     def count(self) -> int:
@@ -101,13 +108,18 @@ class Scores(_Counters):
 
     @property
     def brackets(self) -> Matches:
-        """Every labelled node, by label and span."""
+        """Every labelled node, by label and span. Of calls, every function and argument."""
         return sum(self.labels.values(), Matches())
 
     @property
     def slots(self) -> Matches:
         """Slots at any depth, by label and span: the usual figure for entities."""
         return sum((matches for label, matches in self.labels.items() if label.kind == "slot"), Matches())
+
+    @property
+    def intent_scores(self) -> Matches:
+        """Each single intent of the roots, so that its `f1` is the micro-F1."""
+        return sum(self.single_intents.values(), Matches())
 
     @property
     def calibration_error(self) -> float | None:
@@ -123,6 +135,15 @@ class Scores(_Counters):
             for tenths in (_THRESHOLDS if self.bands else ())
         }
         return {threshold: Share(band.right, band.total) for threshold, band in above.items()}
+
+    def answered_at(self, precision: float = HIGH_PRECISION) -> tuple[float, Share] | None:
+        """The lowest threshold of confidence that gives this precision, and the predictions that reach it."""
+        found, above = None, Share()
+        for confidence in sorted(self.confidences, reverse=True):
+            above += self.confidences[confidence]
+            if above.right / above.total >= precision:
+                found = confidence, above
+        return found
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. Where TOP's official scorer has the same figure, the key is spelt its way."""
@@ -144,4 +165,20 @@ class Scores(_Counters):
             ],
             "out_of_scope": self.out_of_scope / max(self.count, 1),
             "labels": {str(label): self.labels[label].to_dict() for label in sorted(self.labels, key=str)},
+            "intent_scores": self.intent_scores.to_dict(),
+            "intents": {name: self.single_intents[name].to_dict() for name in sorted(self.single_intents)},
+            "at_98_precision": self._high_precision_dict(),
+        } | (self._calls_dict() if self.call_rows else {})
+
+    def _high_precision_dict(self) -> dict[str, float | None] | None:
+        if not self.confidences:
+            return None
+        threshold, share = self.answered_at() or (None, Share())
+        return {"confidence": threshold, "answered": share.total / self.count, "exact_match": share.fraction}
+
+    def _calls_dict(self) -> dict[str, Any]:
+        return {
+            "call_scores": self.calls.to_dict(),
+            "incomplete": self.incomplete / self.count,
+            "missing": dict(sorted(self.missing.items())),
         }
