@@ -166,7 +166,7 @@ def _unquoted(written: str) -> str:
 def annotate(text: str, spans: Iterable[Span]) -> str:
     """The text with an annotation for each span. Parents come first."""
     marks: dict[int, str] = defaultdict(str)  # by their place in the text
-    for label, start, end, _, value in spans:
+    for label, start, end, _, value, *_ in spans:
         fields = {"entity": label.name, "role": label.role, "group": label.group, "value": value}
         fields = {key: field for key, field in fields.items() if field is not None}
         is_short = len(fields) == 1 and re.fullmatch(r"[\w./-]+", str(label.name))
