@@ -5,6 +5,7 @@ from statistics import fmean
 import matplotlib
 from matplotlib.figure import Figure
 
+from benchmarks.caveats import had_rare_penalty
 from benchmarks.record import ROOT, read_seeds
 from benchmarks.rows import ROWS
 from nestling.files import replacing
@@ -22,6 +23,8 @@ def redraw_plot() -> None:
             if results := read_seeds(name):
                 examples = results[0]["examples"]
                 ours.append((examples, 100 * fmean(result["exact_match"] for result in results)))
+                if had_rare_penalty(name, results):
+                    axes.annotate("†", ours[-1], (-9, 3), textcoords="offset points", color=colour)
                 published += [(examples, float(ROWS[name].paper))] if ROWS[name].paper else []
         for points, style, label in ((ours, "o-", domain), (published, "x", f"{domain}, RINE's paper")):
             axes.plot([x for x, _ in points], [y for _, y in points], style, color=colour, label=label)

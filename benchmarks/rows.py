@@ -12,6 +12,7 @@ class Data:
     dev: tuple[str, ...]  # with none, training holds some out
     test: str
     domain: str | None = None  # of TOPv2, whose other domains are out of its scope
+    has_intents: bool = True
 
 
 @dataclass(frozen=True)
@@ -47,16 +48,19 @@ SIX_DOMAINS = Data(tuple(f"topv2/{name}_train.tsv" for name in _OTHERS), (), "to
 TOP = Data(("top/train.tsv",), ("top/eval.tsv",), "top/test.tsv")
 SNIPS = Data(("snips/train",), ("snips/dev",), "snips/test")
 GERMEVAL = Data(
-    ("germeval2014/germ.train.iob2",), ("germeval2014/germ.dev.iob2",), "germeval2014/germ.test.iob2"
+    ("germeval2014/germ.train.iob2",),
+    ("germeval2014/germ.dev.iob2",),
+    "germeval2014/germ.test.iob2",
+    has_intents=False,
 )
-GENIA = Data(("genia/dev.jsonlines",), (), "genia/test.jsonlines")
-ACE = Data(("ace2005/mrc-ner.train",), ("ace2005/mrc-ner.dev",), "ace2005/mrc-ner.test")
+GENIA = Data(("genia/dev.jsonlines",), (), "genia/test.jsonlines", has_intents=False)
+ACE = Data(("ace2005/mrc-ner.train",), ("ace2005/mrc-ner.dev",), "ace2005/mrc-ner.test", has_intents=False)
 # About as many sentences as ACE2005 has.
-LIKE_ACE = Data(GENIA.train * 4, GENIA.train, GENIA.test)
+LIKE_ACE = Data(GENIA.train * 4, GENIA.train, GENIA.test, has_intents=False)
 PIZZA = Data(("formats/luis/Pizza_v7.json",), (), "formats/luis/Pizza_v7.json")
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SUPPORTED = {"leave_out": ["UNSUPPORTED*"]}
-# A third of the paper's epochs, made up for by a higher rate that falls to zero.
+# A third of the paper's epochs, made up for by a higher learning rate that falls to zero.
 SHORT_LSTM = SUPPORTED | {
     "training": {
         "epochs": 10,
@@ -68,7 +72,7 @@ SHORT_LSTM = SUPPORTED | {
 }
 
 
-# The paper's dropout of 0.3 and its slowly falling rate suit a far longer training.
+# The paper's dropout of 0.3 and its slowly falling learning rate suit a far longer training.
 SHORT_BASE = {"training": {"dropout": 0.1, "schedule": "linear"}}
 LONGER_BASE = {"training": SHORT_BASE["training"] | {"epochs": 32, "patience": 32}}
 
@@ -119,7 +123,7 @@ def _costly_rows() -> dict[str, Row]:
     }
     rows = {
         f"{name}-{preset}": Row(
-            "costly",
+            "slots" if data is ACE else "papers",
             data,
             SUPPORTED if data is TOP else {},
             preset,
@@ -131,7 +135,7 @@ def _costly_rows() -> dict[str, Row]:
     }
     bottom_up = SUPPORTED | {"rine": {"order": "bottom-up"}}
     for preset, paper in (("rine-base", "87.01 on dev"), ("rine-large", "87.70 on dev")):
-        rows[f"top-{preset}-bottom-up"] = Row("costly", TOP, bottom_up, preset, paper)
+        rows[f"top-{preset}-bottom-up"] = Row("papers", TOP, bottom_up, preset, paper)
     return rows
 
 
@@ -167,11 +171,11 @@ ROWS = {
 RECIPE = "The whole recipe"
 ABLATIONS: dict[str, dict[str, Any]] = {  # and the settings that turn each off
     RECIPE: {},
-    "The held-out examples learnt in the end": {"training": {"learn_held_out": False}},
-    "Slots swapped between examples": {"augmentation": {"slot_replacement": 0}},
-    "Words hidden, capitals and punctuation dropped": {"augmentation": {"word_masking": 0, "spoken_form": 0}},
-    "A span reads its neighbours": {"span": {"neighbours": False}},
-    "The loss over whole trees": {"span": {"crf_loss": False}},
-    "The loss on each word": {"span": {"tagging_loss": False}},
-    "Smaller steps for lower layers": {"training": {"layerwise_decay": 1, "learning_rate": 2e-4}},
+    "A last stage on the held-out examples": {"training": {"learn_held_out": False}},
+    "Slot replacement": {"augmentation": {"slot_replacement": 0}},
+    "Word masking and spoken form": {"augmentation": {"word_masking": 0, "spoken_form": 0}},
+    "A span's neighbouring subwords": {"span": {"neighbours": False}},
+    "The CRF loss": {"span": {"crf_loss": False}},
+    "The tagging loss": {"span": {"tagging_loss": False}},
+    "Layer-wise learning rate decay": {"training": {"layerwise_decay": 1, "learning_rate": 2e-4}},
 }

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from statistics import fmean
 
+from benchmarks.caveats import had_rare_penalty, has_enough_nested_rows
 from benchmarks.record import RESULTS, ROOT, Result, read_result, read_seeds
 from benchmarks.rows import ABLATIONS, RECIPE, ROWS
 from nestling.files import replacing
@@ -32,6 +33,10 @@ def _lost(before: str, after: str) -> Column:
     )
 
 
+def _if_enough_nested(key: str) -> Column:
+    return lambda results: _mean(key)(list(filter(has_enough_nested_rows, results)))
+
+
 def _each_seed(results: list[Result]) -> str:
     return ", ".join(f"{100 * result['exact_match']:.1f}" for result in results) * (len(results) > 1)
 
@@ -40,25 +45,31 @@ _COLUMNS: dict[str, Column] = {
     "Exact match": _mean("exact_match"),
     "Each seed": _each_seed,
     "Flat": _mean("flat_exact_match"),
-    "Nested": _mean("nested_exact_match"),
+    "Nested": _if_enough_nested("nested_exact_match"),
     "Bracket F1": _mean("bracket_f1"),
     "Precision": _mean("slot_precision"),
     "Recall": _mean("slot_recall"),
     "F1": _mean("slot_f1"),
-    "Nested F1": _mean("nested_slot_f1"),
-    "Valid": _mean("validity", 1, ".0%"),
+    "Nested F1": _if_enough_nested("nested_slot_f1"),
     "Lost to 8 bits": _lost("exact_match_before_export", "exact_match"),
     "Updates": _mean("updates", 1, ",.0f"),
     "Minutes": _mean("training_seconds", 1 / 60, ".1f"),
     "Dev examples": _mean("dev_examples", 1, ",.0f"),
     "Calibration error": _mean("calibration_error", 1, ".3f"),
     "AUROC": _mean("scope_auroc", 1, ".3f"),
-    "Strays caught": _mean("strays_caught", form=".1f"),
-    "Turned away": _mean("turned_away", form=".1f"),
+    "Out of scope caught": _mean("strays_caught", form=".1f"),
+    "Real requests turned away": _mean("turned_away", form=".1f"),
     "Lost when spoken": _lost("exact_match", "spoken_exact_match"),
 }
-_TREES = ("Exact match", "Flat", "Nested", "Bracket F1", "Valid")
-_TRUST = ("Dev examples", "Calibration error", "AUROC", "Strays caught", "Turned away", "Lost when spoken")
+_TREES = ("Exact match", "Flat", "Nested", "Bracket F1")
+_TRUST = (
+    "Dev examples",
+    "Calibration error",
+    "AUROC",
+    "Out of scope caught",
+    "Real requests turned away",
+    "Lost when spoken",
+)
 _TABLES = {  # the section of their rows, and their columns
     "defaults": ("defaults", (*_TREES, "Each seed", "Lost to 8 bits", "Minutes")),
     "sources": ("sources", (*_TREES, "Minutes")),
@@ -71,30 +82,32 @@ _TABLES = {  # the section of their rows, and their columns
 
 def _accuracy_table(table: str) -> str:
     section, columns = _TABLES[table]
-    rows = []
-    for name, row in ROWS.items():
-        if row.section == section:
-            results = read_seeds(name)
-            cells = [_COLUMNS[column](results) for column in columns]
-            published = [row.paper] * ("Exact match" in columns)
-            rows.append([f"`{name}`", *published, cells[0] if results else "not run", *cells[1:]])
-    return _table(["Row", *["Published"] * ("Exact match" in columns), *columns], rows)
-
-
-def _costly_table() -> str:
-    def cells(name: str) -> list[str]:
-        results, trial = read_seeds(name), read_result(f"{name}-trial")
-        ours = _COLUMNS["F1" if ROWS[name].paper.startswith("F1") else "Exact match"](results) or "not run"
-        forms = ("{planned_updates:,}", "{seconds_an_update:.1f}", "{estimated_hours:.1f}")
-        return [
-            f"`{name}`",
-            ROWS[name].paper,
-            ours,
-            *(form.format(**trial) if trial else "" for form in forms),
+    shown = {name: own for name, row in ROWS.items() if row.section == section and (own := read_seeds(name))}
+    has_published = "Exact match" in columns and any(ROWS[name].paper for name in shown)
+    rows = [
+        [
+            f"`{name}`" + " †" * had_rare_penalty(name, results),
+            *[ROWS[name].paper] * has_published,
+            *(_COLUMNS[column](results) for column in columns),
         ]
+        for name, results in shown.items()
+    ]
+    return _table(["Row", *["Published"] * has_published, *columns], rows)
 
-    rows = [cells(name) for name, row in ROWS.items() if row.section == "costly"]
-    return _table(["Row", "Published", "Ours", "Updates", "Seconds an update", "Hours"], rows)
+
+def _unrun_list() -> str:
+    by_data: dict[str, list[str]] = {}
+    for name, row in ROWS.items():
+        if row.section and not read_seeds(name):
+            trial = read_result(f"{name}-trial")
+            hours = f" ({trial['estimated_hours']:.0f} h)" if trial else ""
+            by_data.setdefault(name.partition("-")[0], []).append(f"`{name}`{hours}")
+    return "\n".join(f"- {', '.join(names)}" for names in by_data.values()) or "None."
+
+
+def _validity() -> str:
+    least = min(result["validity"] for name in ROWS for result in read_seeds(name))
+    return f"The lowest share of valid trees in any row is {least:.1%}."
 
 
 _OTHER_FIGURES = (
@@ -164,9 +177,8 @@ _OTHER_FIGURES = (
     ),
     (
         "luis-pizza",
-        "Microsoft's LUIS sample `Pizza_v7.json`, trained with no flag",
-        "{texts} texts, {entities:,} entities, {depth} deep; on {dev_examples} held out, "
-        "exact match {dev_exact_match:.1%} and bracket F1 {dev_bracket_f1:.1%}",
+        "Microsoft's LUIS sample `Pizza_v7.json`, read and trained on with no flag",
+        "{texts} texts, {entities:,} entities, {depth} deep",
     ),
     ("demo", "`nestling demo`, the whole command", "{seconds} s"),
     (
@@ -200,7 +212,7 @@ def _ablations_table() -> str:
         return f"{100 * fmean(result[RECIPE] - result[idea] for result in results):+.1f}"
 
     rows = [[idea, *(cell(idea, results) for results in columns.values())] for idea in ABLATIONS]
-    return _table(["Idea", *columns], [*rows, ["Seeds", *(str(len(own)) for own in columns.values())]])
+    return _table(["Part", *columns], [*rows, ["Seeds", *(str(len(own)) for own in columns.values())]])
 
 
 def _peers_table() -> str:
@@ -259,7 +271,8 @@ def filled(page: str) -> str:
     def fill(match: re.Match[str]) -> str:
         special = {
             "other": _other_table,
-            "costly": _costly_table,
+            "unrun": _unrun_list,
+            "validity": _validity,
             "ablations": _ablations_table,
             "peers": _peers_table,
             "growth": _growth_table,

@@ -3,6 +3,7 @@ import tiny
 
 from benchmarks import tables
 from benchmarks.accuracy import Bench
+from benchmarks.caveats import had_rare_penalty, has_enough_nested_rows
 from benchmarks.rows import ROWS, Data, Row
 from benchmarks.trials import trial
 from nestling.settings import Settings, override, preset_settings
@@ -11,7 +12,28 @@ from nestling.settings import Settings, override, preset_settings
 def test_the_page_shows_the_committed_results():
     page = tables.PAGE.read_text("utf-8")
     assert page == tables.filled(page), "run python -m benchmarks"
-    assert all(f"| `{name}` |" in page for name, row in ROWS.items() if row.section)
+    assert all(f"`{name}`" in page for name, row in ROWS.items() if row.section)
+
+
+@pytest.mark.parametrize(
+    ("name", "family", "penalty", "examples", "marked"),
+    [
+        ("top-span", "span", 4, 7000, True),
+        ("top-span", "span", 4, 9000, False),
+        ("top-span", "span", 0, 50, False),
+        ("top-rine", "rine", 4, 50, False),
+        ("genia-span", "span", 4, 50, False),
+    ],
+)
+def test_a_row_is_marked_where_the_penalty_could_move_it(name, family, penalty, examples, marked):
+    result = {"settings": {"model": family, "span": {"rare_penalty": penalty}}, "examples": examples}
+    assert had_rare_penalty(name, [result]) == marked
+
+
+@pytest.mark.parametrize(("nested", "shown"), [(2, False), (98, False), (100, True)])
+def test_a_figure_from_a_handful_of_nested_rows_is_not_shown(nested, shown):
+    figures = {"flat_exact_match": 1, "nested_exact_match": 0.5, "exact_match": 1 - nested / 2 / 900}
+    assert has_enough_nested_rows({"rows": 900, **figures}) == shown
 
 
 @pytest.mark.parametrize("name", ROWS)
