@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 
 import httpx
 import pytest
@@ -43,6 +44,13 @@ class Server:
         self.url = self.wait_for(lambda: re.search(r"http://[\d.:]+", self.log))[0]
         self.client = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
         self.get, self.post = self.client.get, self.client.post
+
+    @cached_property
+    def openai(self):
+        import openai
+
+        client = openai.DefaultHttpxClient(trust_env=False, headers={"Connection": "close"})
+        return openai.OpenAI(base_url=f"{self.url}/v1", api_key="sesame", max_retries=0, http_client=client)
 
     @property
     def log(self):

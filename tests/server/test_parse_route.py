@@ -1,5 +1,6 @@
 import http.client
 import json
+import re
 
 import pytest
 
@@ -23,6 +24,17 @@ def test_texts_are_answered_in_order_with_an_error_in_place_of_each_refused(serv
     assert "256 words" in answers[1]["error"]
     assert "100,000 characters" in answers[3]["error"]
     assert server.post("/parse", json={"texts": []}).json() == []
+
+
+def test_calls_are_those_that_the_library_gives(server, model):
+    parser = nestling.load(model)
+    assert server.post("/call", json={"text": NESTED}).json() == parser.call(NESTED).to_dict()
+    texts = ["drive to oslo today", "hi " * 300, "hi"]
+    first, refused, last = server.post("/call", json={"texts": texts, "intents": ["GO"]}).json()
+    assert first["calls"] == [{"name": "GO", "arguments": {"PLACE": "oslo", "TIME": "today"}}]
+    assert "256 words" in refused["error"]
+    assert last == parser.call("hi", intents=["GO"]).to_dict()
+    assert server.post("/call", json={"texts": []}).json() == []
 
 
 def test_options_reach_the_decoder(server):
@@ -74,6 +86,7 @@ def test_odd_text_comes_back_as_typed(server):
         ({"texts": ["hi", "hi"], "intents": ["GOO"]}, "GOO"),
         ({"text": "hi", "alternatives": -1}, "alternatives: "),
         ({"text": "hi", "alternatives": True}, "alternatives: "),
+        ({"text": "hi", "values": ["oslo"]}, "values: "),
         ({"text": "hi", "now": "soon"}, "now: "),
         ({"text": "hi", "zone": "Mars/Olympus"}, "Mars/Olympus"),
         ({"text": "hi", "zone": "b/" * 400 + "b"}, "zone"),
@@ -81,8 +94,9 @@ def test_odd_text_comes_back_as_typed(server):
         ({"text": "hi", "zone": "a\x00" * 300}, "zone"),
     ],
 )
-def test_a_bad_call_is_422_and_says_why(server, body, named):
-    response = server.post("/parse", content=body if isinstance(body, bytes) else json.dumps(body))
+@pytest.mark.parametrize("path", ["/parse", "/call"])
+def test_a_bad_call_is_422_and_says_why(server, path, body, named):
+    response = server.post(path, content=body if isinstance(body, bytes) else json.dumps(body))
     assert response.status_code == 422
     assert named in response.json()["detail"]
 
@@ -112,9 +126,14 @@ def test_metrics_count_by_route_and_never_by_what_a_client_typed(server):
 def test_openapi_names_every_key_of_a_call_and_of_its_answer(server):
     spec = server.get("/openapi.json").json()
     call = spec["paths"]["/parse"]["post"]["requestBody"]["content"]["application/json"]["schema"]
-    assert set(call["properties"]) == {"text", "texts", "intents", "alternatives", "now", "zone"}
+    assert set(call["properties"]) == {"text", "texts", "intents", "alternatives", "now", "zone", "values"}
     tree = server.post("/parse", json={"text": "hi", "alternatives": 1}).json()
     assert set(tree) <= set(spec["components"]["schemas"]["Tree"]["properties"])
+    assert {"choices", "intents"} <= set(spec["components"]["schemas"]["Tree"]["properties"])
+    answer = server.post("/call", json={"text": "hi"}).json()
+    assert set(answer) <= set(spec["components"]["schemas"]["Answer"]["properties"])
+    references = re.findall(r'"\$ref": "(?:#/components/schemas/)?(.*?)"', json.dumps(spec))
+    assert set(references) <= set(spec["components"]["schemas"])
     assert server.get("/docs").status_code == 404
 
 

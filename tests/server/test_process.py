@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import httpx
+import openai
 import pytest
 
 from nestling.runtime.folder import read_manifest, write_model
@@ -65,12 +66,12 @@ def test_a_busy_server_refuses_at_once_stays_healthy_and_finishes_before_it_stop
 def test_short_texts_pass_long_ones_and_what_waits_is_dropped_when_its_client_leaves(start, model, tmp_path):
     hold_long_texts = """
 import nestling.server.native, pathlib, time
-log_tree, gate = nestling.server.native.log_tree, pathlib.Path(GATE)
-def log_and_hold(tree):
-    log_tree(tree)
+log_example, gate = nestling.server.native.log_example, pathlib.Path(GATE)
+def log_and_hold(model, tree, options):
+    log_example(model, tree, options)
     while len(tree.text) > 100 and not gate.exists():
         time.sleep(0.01)
-nestling.server.native.log_tree = log_and_hold
+nestling.server.native.log_example = log_and_hold
 """
     gate, long = tmp_path / "gate", "hi " * 60
     first = hold_long_texts.replace("GATE", repr(str(gate)))
@@ -94,6 +95,11 @@ def test_neither_text_nor_token_is_logged_unasked(start, model):
     for path in ("/parse", "/model/parse"):
         for text, status in (("my secret", 200), (["my secret"], 422 if path == "/parse" else 400)):
             assert server.post(f"{path}?token=sesame", json={"text": text}).status_code == status
+    chat = {"model": "any", "messages": [{"role": "user", "content": "my secret"}]}
+    assert server.openai.chat.completions.create(**chat).nestling["calls"]
+    with pytest.raises(openai.AuthenticationError) as refusal:
+        server.openai.with_options(api_key="open").chat.completions.create(**chat)
+    assert refusal.value.code == "invalid_api_key"
     server.process.terminate()
     assert server.process.stdout.read() == b""
     assert server.log == f"Serving {model} at {server.url}, with a page to try it on at {server.url}/play\n"

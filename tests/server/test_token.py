@@ -4,6 +4,7 @@ import pytest
 
 TOKEN = "sésame ouvre"
 HI = {"text": "hi"}
+POSTED = ["/parse", "/call", "/model/parse"]
 
 
 @pytest.fixture(scope="module")
@@ -12,10 +13,10 @@ def guarded(running, model):
         yield server
 
 
-@pytest.mark.parametrize("path", ["/parse", "/model/parse", "/status", "/metrics", "/openapi.json"])
+@pytest.mark.parametrize("path", [*POSTED, "/status", "/metrics", "/openapi.json", "/v1/models"])
 def test_the_token_guards_a_route(guarded, path):
     def status(**options):
-        method = "POST" if path.endswith("parse") else "GET"
+        method = "POST" if path in POSTED else "GET"
         return guarded.client.request(method, path, json=HI, **options).status_code
 
     assert status() == 401
@@ -38,7 +39,14 @@ def test_a_bot_sends_it_in_the_body(guarded):
 
 
 @pytest.mark.parametrize(
-    ("path", "declared"), [("/parse", 20), ("/model/parse", 2**21), ("/model/parse", 2**30)]
+    ("path", "declared"),
+    [
+        ("/parse", 20),
+        ("/call", 20),
+        ("/v1/chat/completions", 20),
+        ("/model/parse", 2**21),
+        ("/model/parse", 2**30),
+    ],
 )
 def test_a_stranger_is_refused_before_the_body_is_sent(guarded, path, declared):
     assert guarded.upload(path, b"", declared).recv(12) == b"HTTP/1.1 401"

@@ -15,17 +15,29 @@ def serve(
         str | None, typer.Option(envvar="NESTLING_TOKEN", help="A secret that clients must send.")
     ] = None,
     turn_away: TurnAwayOption = None,
+    threshold: Annotated[
+        float, typer.Option(help="The least confidence at which /v1/chat/completions sends calls.")
+    ] = 0.7,
     threads: ThreadsOption = None,
     queue: Annotated[
         int, typer.Option(min=1, help="The most requests in progress; more are answered 503.")
     ] = 256,
     log_texts: Annotated[
-        bool, typer.Option("--log-texts", help="Write each parsed text and its tree to standard output.")
+        bool,
+        typer.Option("--log-texts", help="Write each text and its tree, or its calls, to standard output."),
     ] = False,
 ) -> None:
-    """Answer HTTP requests, a Rasa bot's included, and switch to each new model written to the folder."""
+    """Answer HTTP requests, also as OpenAI and Rasa do, and switch to each new model in the folder."""
     from nestling import server
 
     server.serve(
-        model, host, port, token, threads=threads, queue=queue, log_texts=log_texts, turn_away=turn_away
+        model,
+        host,
+        port,
+        token,
+        threads=threads,
+        queue=queue,
+        log_texts=log_texts,
+        turn_away=turn_away,
+        threshold=threshold,
     )

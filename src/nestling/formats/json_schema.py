@@ -62,6 +62,7 @@ class _Unlearnable(Exception):
 class SchemaReader:
     """Reads the tools of one file, which share a limit on size."""
 
+    largest: int = field(default_factory=lambda: MAX_SCHEMA_SIZE)
     size: int = 0
     warnings: list[tuple[str, str]] = field(default_factory=list)  # about the last tool: message, detail
     _root: Schema = field(default_factory=dict)
@@ -137,9 +138,9 @@ class SchemaReader:
     def _count(self, schema: Schema, path: str) -> None:
         own = {key: value for key, value in schema.items() if key not in _SUBSCHEMAS}
         self.size += max(LEAST_SCHEMA_SIZE, len(str(own)))
-        if self.size > MAX_SCHEMA_SIZE:
-            size = f"longer than {MAX_SCHEMA_SIZE:,} characters with each $ref written out"
-            raise Fault(f"the file's schemas are {size}; keep those that you need", path)
+        if self.size > self.largest:
+            size = f"longer than {self.largest:,} characters with each $ref written out"
+            raise Fault(f"the schemas are {size}; keep those that you need", path)
 
     def _target(self, reference: str, path: str) -> Any:
         if reference != "#" and not reference.startswith("#/"):

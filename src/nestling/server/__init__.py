@@ -1,4 +1,4 @@
-"""A model behind HTTP: native routes, Rasa's routes and the page. Nothing here needs torch."""
+"""A model behind HTTP: native routes, Rasa's, OpenAI's and the page. Nothing here needs torch."""
 
 from nestling.errors import NestlingError
 

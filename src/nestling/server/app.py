@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from nestling.server import native, page, rasa
+from nestling.server import chat, native, page, rasa
 from nestling.server.limits import busy
 from nestling.server.log import log_failure
 from nestling.server.metrics import Counting
@@ -28,8 +28,9 @@ def make_app(service: Service) -> ASGIApp:
         generate_unique_id_function=lambda route: route.name,
     )
     app.add_middleware(_Failing)
-    for router in (native.routes(service), rasa.routes(service), _monitoring(service), page.routes()):
-        app.include_router(router)
+    for routes in (native.routes, chat.routes, rasa.routes, _monitoring):
+        app.include_router(routes(service))
+    app.include_router(page.routes())
 
     @app.get("/openapi.json", include_in_schema=False, dependencies=[Depends(service.access)])
     async def openapi() -> Response:
@@ -57,8 +58,12 @@ def _monitoring(service: Service) -> APIRouter:
 
 
 async def _refuse(request: Request, error: HTTPException) -> Response:
-    for_rasa = rasa.TAG in getattr(request.scope.get("route"), "tags", ())
-    body = rasa.error_body(error.status_code, error.detail) if for_rasa else {"detail": error.detail}
+    if rasa.TAG in getattr(request.scope.get("route"), "tags", ()):
+        body = rasa.error_body(error.status_code, error.detail)
+    elif request.scope["path"].startswith(f"{chat.PREFIX}/"):
+        body = chat.error_body(error.status_code, error.detail)
+    else:
+        body = {"detail": error.detail}
     return Response(json.dumps(body), error.status_code, error.headers, "application/json")
 
 

@@ -8,6 +8,9 @@ MAX_TEXTS = 1000
 MAX_CHARACTERS = 100_000
 MAX_ALTERNATIVES = 100
 MAX_BUTTON_ENTITIES = 1000
+FEW_VALUES = 1000  # with their synonyms; a request with more counts as a long text
+MAX_TOOLS = 2000
+MAX_TOOL_SIZE = 200_000  # characters in the schemas of the tools that one text calls
 
 MAX_BODY_BYTES = 4 * 2**20
 MAX_HELD_BYTES = 16 * MAX_BODY_BYTES  # of all bodies together

@@ -1,4 +1,4 @@
-"""What the server writes. Users' text appears only through `log_tree`."""
+"""What the server writes. Users' text appears only through `log_example`."""
 
 import json
 import logging
@@ -7,8 +7,10 @@ import threading
 import traceback
 from contextlib import suppress
 
+from nestling.decoding.options import ParseOptions
 from nestling.drawing import plain
 from nestling.files import discard_output
+from nestling.runtime.model import Model
 from nestling.tree import Tree
 
 warn = logging.getLogger("nestling").warning
@@ -20,7 +22,7 @@ def say(message: str) -> None:
         sys.stderr.write(plain(message) + "\n")
 
 
-def log_tree(tree: Tree) -> None:
+def log_example(model: Model, tree: Tree, options: ParseOptions) -> None:
     """One line of ASCII, which cannot steer a terminal and which reads back as training data."""
     line = json.dumps(tree.to_dict())
     with _writing:

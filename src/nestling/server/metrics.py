@@ -16,6 +16,9 @@ class Metrics:
             "nestling_requests_in_progress", "Waiting or being parsed", registry=registry
         )
         self.connections = Gauge("nestling_connections", "Open connections", registry=registry)
+        self.verdicts = Counter(
+            "nestling_chat_answers", "Called, or else why not", ["result"], registry=registry
+        )
         swaps = Counter("nestling_model_swaps", "New models met", ["result"], registry=registry)
         self.switched, self.refused = swaps.labels("switched"), swaps.labels("refused")
 

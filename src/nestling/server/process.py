@@ -39,11 +39,14 @@ def serve(
     queue: int = 256,
     log_texts: bool = False,
     turn_away: float | None = None,
+    threshold: float = 0.7,
     on_ready: Callable[[str], object] | None = None,
 ) -> None:
     """Answer until SIGTERM or Ctrl-C. `on_ready` is given the URL of the page, on a thread of its own."""
     if token is not None and not token.strip():
         raise NestlingError("the token is empty; give a secret, or leave the token out")
+    if not 0 <= threshold <= 1:
+        raise NestlingError(f"the threshold is a confidence, from 0 to 1; not {threshold}")
     metrics, connections = Metrics(), Connections(max(limits.CONNECTIONS, 4 * queue))
     metrics.connections.set_function(connections.__len__)
     return_large_blocks()
@@ -63,7 +66,7 @@ def serve(
                 threading.Thread(target=on_ready, args=(f"{url}/play",), daemon=True).start()
 
         config = uvicorn.Config(
-            make_app(Service(served, workers, Access(token), metrics, log_texts)),
+            make_app(Service(served, workers, Access(token), metrics, log_texts, threshold)),
             http=cast(Any, partial(Connection, connections)),
             backlog=ACCEPTED_AT_ONCE,
             log_config=None,

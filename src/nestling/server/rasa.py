@@ -13,7 +13,7 @@ from nestling.errors import TextTooLongError
 from nestling.runtime.parser import Parser, model_of
 from nestling.server import rasa_answers
 from nestling.server.limits import check_length
-from nestling.server.log import log_tree
+from nestling.server.log import log_example
 from nestling.server.service import Service
 from nestling.server.spec import OPEN, takes
 from nestling.version import __version__
@@ -105,10 +105,11 @@ def _parse(parser: Parser, log_texts: bool, text: str) -> bytes:
     try:
         check_length(text)
         if (answer := rasa_answers.button(text)) is None:
-            tree, ranking, _ = model_of(parser).parse(text, ParseOptions(with_ranking=True))
+            model, options = model_of(parser), ParseOptions(with_ranking=True)
+            tree, ranking, _ = model.parse(text, options)
             answer = rasa_answers.parsed(tree, ranking)
             if log_texts:
-                log_tree(tree)
+                log_example(model, tree, options)
     except TextTooLongError:
         answer = rasa_answers.fallback(text)
     return json.dumps(answer).encode()

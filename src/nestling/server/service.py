@@ -16,5 +16,6 @@ class Service:
     access: Access
     metrics: Metrics
     log_texts: bool
+    threshold: float
     bodies: Bodies = field(default_factory=Bodies.of_clients)
     strangers_bodies: Bodies = field(default_factory=Bodies.of_strangers)

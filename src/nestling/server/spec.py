@@ -8,8 +8,20 @@ OPEN: dict[str, Any] = {"security": []}
 
 
 def takes(body: type[BaseModel]) -> dict[str, Any]:
-    content = {"application/json": {"schema": body.model_json_schema()}}
+    schema = body.model_json_schema()
+    content = {"application/json": {"schema": _written_out(schema, schema.pop("$defs", {}))}}
     return {"requestBody": {"required": True, "content": content}}
+
+
+def _written_out(schema: Any, definitions: dict[str, Any]) -> Any:
+    """In the description, a `$ref` would count from the whole document's root."""
+    if isinstance(schema, list):
+        return [_written_out(item, definitions) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if "$ref" in schema:
+        return _written_out(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+    return {key: _written_out(value, definitions) for key, value in schema.items()}
 
 
 def with_token(spec: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import gc
 import hashlib
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,6 +25,7 @@ _TRIAL = "hello"  # one word, which every model has room for
 class Model(NamedTuple):
     id: str
     parser: Parser
+    since: int  # when it was opened, in seconds since 1970
 
 
 class ServedFolder:
@@ -87,7 +89,7 @@ class ServedFolder:
     def _open(self, model_id: str) -> Model:
         parser = load(self._folder, turn_away=self._turn_away)
         parser.parse(_TRIAL)
-        return Model(model_id, parser)
+        return Model(model_id, parser, int(time.time()))
 
 
 def _listing(folder: Path) -> Listing:

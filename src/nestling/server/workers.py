@@ -32,7 +32,7 @@ class Workers:
             pool.shutdown(cancel_futures=True)
 
     async def answer(
-        self, request: Request, work: Callable[[str], bytes], texts: Sequence[str]
+        self, request: Request, work: Callable[[str], bytes], texts: Sequence[str], is_costly: bool = False
     ) -> list[bytes]:
         """The answer to each text of a request whose body has been read. A full queue refuses it at once."""
         if self.in_progress >= self._queue:
@@ -44,7 +44,7 @@ class Workers:
         try:
             # A few at a time, so that other requests take their turns between them.
             for start in range(0, len(texts), self._threads):
-                few = await self._unless(leaving, work, texts[start : start + self._threads])
+                few = await self._unless(leaving, work, texts[start : start + self._threads], is_costly)
                 if (size := size + sum(map(len, few))) > limits.MAX_ANSWER_BYTES:
                     raise HTTPException(
                         422,
@@ -59,10 +59,17 @@ class Workers:
             answers.clear()  # a refusal's traceback keeps them until the next sweep for garbage
 
     async def _unless(
-        self, leaving: asyncio.Future[Message], work: Callable[[str], bytes], texts: Sequence[str]
+        self,
+        leaving: asyncio.Future[Message],
+        work: Callable[[str], bytes],
+        texts: Sequence[str],
+        is_costly: bool,
     ) -> list[bytes]:
         run = asyncio.get_running_loop().run_in_executor
-        running = [run(self._for_short if _is_short(text) else self._for_long, work, text) for text in texts]
+        running = [
+            run(self._for_long if is_costly or not _is_short(text) else self._for_short, work, text)
+            for text in texts
+        ]
         try:
             for each in running:
                 if not each.done():

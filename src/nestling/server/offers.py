@@ -1,0 +1,58 @@
+"""The tools that a request offers, and which of a model's functions they name."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from nestling.runtime.model import Model
+
+_LONGEST_NAME = 64
+
+
+@dataclass(frozen=True)
+class Offer:
+    functions: dict[str, dict[str, Any]] | None  # the schema of each; None offers all that the model has
+    others: tuple[str, ...]  # the tools that are no functions
+    demands_call: bool
+    takes_several: bool
+
+    def name_of(self, function: str, legal_names: dict[str, str]) -> str | None:
+        """What the request calls a function of the model's, if it offers it."""
+        legal = legal_names.get(function) or _legal(function)  # intents may be joined as in no example
+        if self.functions is None:
+            return legal
+        return next((name for name in (function, legal) if name in self.functions), None)
+
+    def unknown(self, legal_names: dict[str, str]) -> list[str]:
+        """The tools that the model has not learnt."""
+        known = {*legal_names, *legal_names.values()}
+        return [*(name for name in self.functions or () if name not in known), *self.others]
+
+
+def legal_names_of(model: Model) -> dict[str, str]:
+    """For each function of the model, a name that OpenAI's rule allows."""
+    schema = model.pipeline.schema
+    under_no_intent = (child for parent, child in schema.links if not parent.name and child.kind == "intent")
+    intents = {label.name for label in (*schema.roots, *under_no_intent) if label.name}
+    names = {tool.name for tool in schema.tools} or intents - model.pipeline.marked_intents
+    return distinct_legal_names(frozenset(names))
+
+
+@lru_cache(maxsize=2)  # the served model's, and the last one's during a switch
+def distinct_legal_names(names: Iterable[str]) -> dict[str, str]:
+    legal = {name: _legal(name) for name in sorted(names)}
+    counts = Counter(legal.values())
+    return {
+        name: own
+        if own == name or counts[own] == 1
+        else f"{own[: _LONGEST_NAME - 9]}_{zlib.crc32(name.encode()):08x}"
+        for name, own in legal.items()
+    }
+
+
+def _legal(name: str) -> str:
+    return re.sub(r"[^a-zA-Z0-9_-]", "_", name)[:_LONGEST_NAME]
