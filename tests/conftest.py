@@ -45,6 +45,20 @@ def model(encoder, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def tools_model(encoder, tmp_path_factory):
+    """The folder of a tiny model of `tiny.TOOLS` that knows `tiny.CALLS` by heart."""
+    import tiny
+
+    folder = tmp_path_factory.mktemp("tools")
+    config = tiny.small(training={"updates": 300}, augmentation={"slot_replacement": 0.3})
+    calls = tiny.save_calls(folder / "calls.jsonl")
+    nestling.train(
+        calls, tools=tiny.TOOLS, output=folder / "model", encoder=encoder(), config=config, quiet=True
+    )
+    return folder / "model"
+
+
 @pytest.fixture
 def run(monkeypatch, capsys):
     """Runs the command in this process, and gives its exit status, output and standard error."""

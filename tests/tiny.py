@@ -1,11 +1,15 @@
 """Small examples and small encoders, so that real models train in seconds."""
 
+import json
 import string
+from datetime import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
 
 import torch
 import transformers
+from pydantic import Field
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
 
 import nestling
@@ -103,3 +107,51 @@ def save_encoder(folder, model_type, width=32, positions=512):
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     return folder
+
+
+def set_light(room: str, on: bool, colour: Literal["red", "white", "dark_blue"] | None = None):
+    """Switch a light."""
+
+
+def set_alarm(time: time, repeats: Annotated[int, Field(ge=1, le=9)] = 1):
+    """Wake me."""
+
+
+def stop_music():
+    """Stop the music."""
+
+
+TOOLS = [set_light, set_alarm, stop_music]
+
+
+def light(room, on, **colour):
+    return {"name": "set_light", "arguments": {"room": room, "on": on, **colour}}
+
+
+def alarm(time, **repeats):
+    return {"name": "set_alarm", "arguments": {"time": time, **repeats}}
+
+
+STOP = {"name": "stop_music", "arguments": {}}
+# Implied choices, an enum, values to resolve, several calls, shared words, no arguments, and no call.
+CALLS = {
+    "bank on": [light("bank", True)],
+    "fair off": [light("fair", False)],
+    "the labs on in red": [light("labs", True, colour="red")],
+    "the bank on in white": [light("bank", True, colour="white")],
+    "labs off": [light("labs", False)],
+    "bank and fair on in red": [light("bank", True, colour="red"), light("fair", True, colour="red")],
+    "fair on and labs off": [light("labs", False), light("fair", True)],
+    "wake me at 7 am": [alarm("07:00")],
+    "wake me at 6 pm two times": [alarm("18:00", repeats=2)],
+    "stop": [STOP],
+    "stop and bank off": [STOP, light("bank", False)],
+    "good morning": [],
+}
+
+
+def save_calls(path, rows=CALLS):
+    path.write_text(
+        "".join(json.dumps({"text": text, "calls": calls}) + "\n" for text, calls in rows.items())
+    )
+    return path

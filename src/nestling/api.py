@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
 
 from nestling.dataset import Dataset, Example, Place, without_labels
-from nestling.errors import DataError, NestlingError, OptionError
+from nestling.errors import DataError, NestlingError, OptionError, SettingsError
 from nestling.files import naming, write_output
 from nestling.formats import Tools, read_messages, summarise
 from nestling.reading import read, with_tools
@@ -76,16 +76,11 @@ def train(
         )
     check_replaceable(Path(output))
 
-    dataset = _dataset(data, tools)
-    _warn(summarise(check(dataset)))
-    job = replace(
-        _job(dataset, settings, Path(output)),
-        dev=None if dev is None else _kept(_dataset(dev, dataset.tools), settings),
-        init=init,
-        messages={} if unlabelled is None else _messages(unlabelled),
-        teacher=teacher,
-        resume=resume,
-    )
+    dataset = _dataset(data, tools, warns=False)
+    dev_examples = None if dev is None else _kept(_dataset(dev, dataset.tools), settings)
+    messages = {} if unlabelled is None else _messages(unlabelled)
+    job = _job(dataset, settings, Path(output), init, device, quiet)
+    job = replace(job, dev=dev_examples, messages=messages, teacher=teacher, resume=resume)
     from nestling.training.progress import Reporter
     from nestling.training.run import train_model
 
@@ -100,7 +95,7 @@ def cross_validate(
 ) -> tuple[Sequence[Example], list[Tree | None]]:
     """The examples, and what a model that was trained without each makes of it."""
     with TemporaryDirectory() as folder, naming(Path(folder)):
-        job = _job(dataset, settings, Path(folder, "model"))
+        job = _job(dataset, settings, Path(folder, "model"), warns=False)
         from nestling.training.cross_validation import predict_by_folds
         from nestling.training.progress import Reporter
 
@@ -108,19 +103,40 @@ def cross_validate(
         return job.examples, predict_by_folds(job, folds, gazetteer_of, Reporter(quiet=False, closing=False))
 
 
-def _job(dataset: Dataset, settings: Settings, output: Path) -> "Job":
-    examples = _without_blanks(_kept(dataset, settings))
-    gazetteer = learn_gazetteer(dataset, examples, _log.warning)
-    settings = with_declared_types(settings, dataset, examples, _log.warning)
+def _job(
+    dataset: Dataset,
+    settings: Settings,
+    output: Path,
+    init: Path | None = None,
+    device: str | None = None,
+    quiet: bool = False,
+    warns: bool = True,
+) -> "Job":
+    if not dataset.tools and (row := next((own for own in dataset.examples if own.calls is not None), None)):
+        raise DataError(f"{row.place}: calls need their tools; give the file of tool definitions too")
+    if dataset.tools and settings.model != "span":
+        raise SettingsError(f"calls need the span model, not {settings.model}; leave out --model or --preset")
+    dataset = replace(dataset, examples=tuple(_without_blanks(_kept(dataset, settings))))
     try:
+        from nestling.alignment.datasets import summary
+        from nestling.training.data.realignment import realigned
         from nestling.training.job import Job
+        from nestling.training.progress import Reporter
     except ModuleNotFoundError as error:
         if error.name not in _TRAINING_LIBRARIES:
             raise
         raise NestlingError(
             'training needs the train extra: in Nestling\'s folder, run pip install ".[train]"'
         ) from None
-    return Job(examples, None, gazetteer, settings, output)
+    if dataset.tools:
+        quiet_gazetteer = learn_gazetteer(dataset, dataset.examples, lambda _: None)
+        draft = Job(dataset.examples, None, quiet_gazetteer, settings, output, init, dataset.tools)
+        dataset = realigned(dataset, draft, device, Reporter(quiet))
+        Reporter(quiet).say(summary(dataset))
+    _warn(summarise([*dataset.findings, *check(dataset)] if warns else ()))
+    gazetteer = learn_gazetteer(dataset, dataset.examples, _log.warning)
+    settings = with_declared_types(settings, dataset, dataset.examples, _log.warning)
+    return Job(dataset.examples, None, gazetteer, settings, output, init, dataset.tools)
 
 
 def evaluate(
@@ -153,7 +169,7 @@ def evaluate_against(
     return score(examples, predictions), change
 
 
-def _dataset(data: Data, tools: Tools = ()) -> Dataset:
+def _dataset(data: Data, tools: Tools = (), warns: bool = True) -> Dataset:
     if isinstance(data, Dataset):
         data = with_tools(data, tools) if tools else data
     else:
@@ -162,11 +178,11 @@ def _dataset(data: Data, tools: Tools = ()) -> Dataset:
             if len(trees) < len(items) or any(tree.start for tree in trees):
                 raise DataError("give paths alone, or whole trees alone")
             examples = (Example(tree, Place("tree", number)) for number, tree in enumerate(trees, 1))
-            return _dataset(Dataset(tuple(examples)), tools)
+            return _dataset(Dataset(tuple(examples)), tools, warns)
         if not items:
             raise DataError("no examples were given")
         data = read(*(item for item in items if not isinstance(item, Tree)), tools=tools)
-    _warn(summarise(data.findings))
+    _warn(summarise(data.findings if warns else ()))
     return data
 
 

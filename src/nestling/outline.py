@@ -1,8 +1,8 @@
 """A tree as the models see it: labelled spans of words, in place of characters."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from nestling.tree import MAX_DEPTH, Label, Span, Tree, assemble
 from nestling.words import word_spans
@@ -15,6 +15,11 @@ class Outline(NamedTuple):
     nodes: tuple[Span, ...]  # below the root, over word indices, parents first, in the order of the text
     confidence: float | None = None
     root_probabilities: tuple[float, ...] = ()  # of each of the schema's roots
+    choices: Mapping[str, Any] | None = None  # the root's
+
+    def with_root(self) -> tuple[Span, ...]:
+        """The root, whose end is not known here, and then the nodes."""
+        return (Span(self.root, 0, 0, choices=self.choices), *self.nodes)
 
     def chains(self) -> dict[tuple[int, int], Chain]:
         chains: dict[tuple[int, int], Chain] = {}
@@ -57,12 +62,12 @@ def outline_of(tree: Tree) -> Outline:
         for child in parent.children:
             start, end = max(first_free, bisect_right(ends, child.start)), bisect_left(starts, child.end)
             if start < end:
-                nodes.append(Span(child.full_label, start, end))
+                nodes.append(Span(child.full_label, start, end, None, child.value, child.choices or None))
                 add_children(child, start)
                 first_free = end
 
     add_children(tree, 0)
-    return Outline(tree.full_label, tuple(nodes))
+    return Outline(tree.full_label, tuple(nodes), choices=tree.choices or None)
 
 
 def tree_of(outline: Outline, text: str, words: Sequence[tuple[int, int]]) -> Tree:
@@ -70,8 +75,14 @@ def tree_of(outline: Outline, text: str, words: Sequence[tuple[int, int]]) -> Tr
     for parent in outline.parents():
         depths.append(2 if parent is None else depths[parent] + 1)
     spans = (
-        Span(node.label, words[node.start][0], words[node.end - 1][1], round(node.confidence or 0.0, 4))
+        Span(
+            node.label,
+            words[node.start][0],
+            words[node.end - 1][1],
+            round(node.confidence or 0.0, 4),
+            *node[4:],
+        )
         for node, depth in zip(outline.nodes, depths, strict=True)
         if depth <= MAX_DEPTH  # a model may nest a long, odd text without end
     )
-    return assemble(text, outline.root, spans, outline.confidence)
+    return assemble(text, outline.root, spans, outline.confidence, outline.choices)

@@ -21,10 +21,19 @@ def scan(*paths: str | os.PathLike[str], format: str | None = None) -> Dataset:
 
 def with_tools(dataset: Dataset, tools: formats.Tools) -> Dataset:
     """The dataset with these tools too. One `DataError` lists the calls that do not fit them."""
-    return formats.with_tools(dataset, tools)
+    return _aligned(formats.with_tools(dataset, tools))
+
+
+def _aligned(dataset: Dataset) -> Dataset:
+    if not dataset.tools:
+        return dataset
+    from nestling.alignment.datasets import aligned
+
+    return aligned(dataset)
 
 
 def _completed(dataset: Dataset) -> Dataset:
+    dataset = _aligned(dataset)
     if not any(example.unmarked for example in dataset.examples):
         return dataset
     from nestling.values.marking import with_all_slots_marked  # the grammar of values is slow to import

@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from nestling.calls.grammar import label_paths
 from nestling.calls.tools import Tool
-from nestling.outline import Chain, Outline
-from nestling.tree import Kind, Label
+from nestling.choices import (
+    ChoiceGroup,
+    argument_groups,
+    intent_group,
+    single_intents,
+    with_intents_as_choices,
+)
+from nestling.outline import Chain, Outline, outline_of
+from nestling.tree import NO_INTENT, Kind, Label, Tree
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,38 @@ class Schema:
     chains: tuple[Chain, ...]  # those seen below the root
     links: frozenset[tuple[Label, Label]]  # each parent seen, with its child
     tools: tuple[Tool, ...] = ()  # of a model that was trained on calls
+    choices: tuple[ChoiceGroup, ...] = ()
+    combinations: tuple[Label, ...] = ()  # of a multi-intent model: the roots that the examples had
+
+    @classmethod
+    def with_choices(cls, outlines: Sequence[Outline], tools: Sequence[Tool]) -> Schema:
+        """For a family that can make choices: of tools, of several intents, or else as `learn` has it."""
+        if tools:
+            return cls.learn(outlines)._with_tools(tuple(tools), argument_groups(outlines, tools))
+        roots = tuple(sorted({outline.root for outline in outlines}, key=repr))
+        if group := intent_group(roots):
+            schema = cls.learn([with_intents_as_choices(outline) for outline in outlines])
+            return replace(schema, choices=(group,), combinations=roots)
+        return cls.learn(outlines)
+
+    def _with_tools(self, tools: tuple[Tool, ...], choices: tuple[ChoiceGroup, ...]) -> Schema:
+        """Of the labels that the examples have, all that the tools allow."""
+        paths, has_several = set(label_paths(tools, set(self.labels))), NO_INTENT in self.roots
+        functions = {path[0] for path in paths}
+        chains = {path[start:] for path in paths for start in range(not has_several, len(path))}
+        links = {(path[-2], path[-1]) for path in paths if path[1:]}
+        links |= {(NO_INTENT, function) for function in functions if has_several}
+        counts = dict(zip(self.roots, self.root_counts, strict=True))
+        roots = tuple(sorted(functions.union(self.roots), key=repr))
+        return Schema(
+            self.labels,
+            roots,
+            tuple(counts.get(root, 1) for root in roots),
+            tuple(sorted(chains.union(self.chains), key=repr)),
+            self.links | links,
+            tools,
+            choices,
+        )
 
     @classmethod
     def learn(cls, outlines: Sequence[Outline]) -> Schema:
@@ -55,7 +95,29 @@ class Schema:
         return frozenset((parent.kind, child.kind) for parent, child in self.links)
 
     def allows(self, parent: Label, child: Label) -> bool:
+        if self.tools:
+            return (parent, child) in self.links
         return child in self.inner and (parent.kind, child.kind) in self.nesting
+
+    def knows(self, label: Label) -> bool:
+        """A multi-intent model knows every combination of its intents."""
+        if label in self.index or label in self.combinations:
+            return True
+        is_combination = bool(self.combinations) and label == Label("intent", label.name)
+        return is_combination and set(single_intents(label)) <= set(self.choices[0].options)
+
+    @property
+    def intents(self) -> list[str]:
+        """The names that a root can have, or be joined from."""
+        return (
+            list(self.choices[0].options)
+            if self.combinations
+            else [own.name for own in self.roots if own.name]
+        )
+
+    def outline_of(self, tree: Tree) -> Outline:
+        """As the network learns it."""
+        return with_intents_as_choices(outline_of(tree)) if self.combinations else outline_of(tree)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -64,6 +126,9 @@ class Schema:
             "root_counts": list(self.root_counts),
             "chains": [[self.index[label] for label in chain] for chain in self.chains],
             "links": sorted([self.index[parent], self.index[child]] for parent, child in self.links),
+            "tools": [tool.to_dict() for tool in self.tools],
+            "choices": [[self.index[group.owner], *group[1:]] for group in self.choices],
+            "combinations": [label._asdict() for label in self.combinations],
         }
 
     @classmethod
@@ -75,4 +140,10 @@ class Schema:
             tuple(stored["root_counts"]),
             tuple(tuple(labels[label] for label in chain) for chain in stored["chains"]),
             frozenset((labels[parent], labels[child]) for parent, child in stored["links"]),
+            tuple(map(Tool.from_dict, stored.get("tools", ()))),  # format 1 has none of these three
+            tuple(
+                ChoiceGroup(labels[owner], name, tuple(options), is_multi_label)
+                for owner, name, options, is_multi_label in stored.get("choices", ())
+            ),
+            tuple(Label(**label) for label in stored.get("combinations", ())),
         )

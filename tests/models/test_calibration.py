@@ -15,7 +15,7 @@ from nestling.runtime.parser import model_of
 from nestling.scoring import score
 from nestling.training.calibration.assessment import fit_calibration, fit_scope
 
-STRAYS = ["qzx vkj wpf", "zzz zzz zzz zzz", "bmw xkcd"]
+OUT_OF_SCOPE = ["qzx vkj wpf", "zzz zzz zzz zzz", "bmw xkcd"]
 
 
 def requests(places, times):
@@ -41,7 +41,7 @@ def test_a_stray_text_is_out_of_scope_and_keeps_its_best_guess(trained):
     folder, dev = trained
     parser = nestling.load(folder)
     assert nestling.evaluate(parser, dev).out_of_scope <= 2
-    for tree in parser.parse_many(STRAYS):
+    for tree in parser.parse_many(OUT_OF_SCOPE):
         assert tree.to_dict()["out_of_scope"] is True and tree.label is not None
     assert "out_of_scope" not in parser.parse("").to_dict()
 
@@ -54,9 +54,9 @@ def test_a_stray_is_pointed_out_where_the_form_cannot_mark_it(trained, run):
 def test_the_share_turned_away_can_be_changed(trained, run):
     folder, dev = trained
     assert nestling.evaluate(nestling.load(folder, turn_away=0.9), dev).out_of_scope > len(dev) / 2
-    _, printed, _ = run("parse", folder, STRAYS[0], "--intents", "GO", "--turn-away", 0)
+    _, printed, _ = run("parse", folder, OUT_OF_SCOPE[0], "--intents", "GO", "--turn-away", 0)
     assert "out_of_scope" not in json.loads(printed)
-    assert "out of scope" in run("parse", folder, STRAYS[0], "--to", "tree")[1]
+    assert "out of scope" in run("parse", folder, OUT_OF_SCOPE[0], "--to", "tree")[1]
     with pytest.raises(nestling.OptionError, match="from 0 to below 1"):
         nestling.load(folder, turn_away=2)
 
@@ -106,6 +106,22 @@ def test_calibration_recovers_the_true_line():
 def test_a_few_dev_examples_leave_confidence_rising_and_short_of_certainty(right):
     fitted = fit_calibration([0.2, 0.5, 0.9, 0.99, 1][: len(right)], right)
     assert 0 < fitted(0.5) < fitted(0.99) < 0.99
+
+
+@pytest.mark.parametrize("sharpness", [None, 4, 12])
+def test_on_any_small_dev_set_confidence_reaches_down_to_nothing(sharpness):
+    rng = np.random.default_rng(0)
+    for _ in range(50):
+        fitted = fit_calibration(rng.beta(2, 0.3, 20), rng.random(20) < rng.random(), sharpness)
+        assert fitted(0) == 0 and fitted(0.03) < 0.1 and fitted(0.5) < fitted(0.999)
+
+
+def test_a_forced_wrong_intent_is_doubted_and_alternatives_leave_room_for_each_other(model):
+    parser = nestling.load(model)
+    for text in ("good morning", "drive to oslo today", "any party", "the", "rome jazz hi"):
+        tree = parser.parse(text, alternatives=5)
+        assert sum(own.confidence for own in (tree, *tree.alternatives)) <= 1 + 1e-9
+    assert parser.parse("drive to oslo today", intents=["HELLO"]).confidence < 0.1
 
 
 def test_scores_show_what_each_threshold_answers():

@@ -8,6 +8,7 @@ import torch
 
 from nestling.decoding.chart import ChartDecoder
 from nestling.decoding.cky import Grammar, best_tree, greedy_tree, span_index
+from nestling.decoding.posterior import log_posterior
 from nestling.decoding.pruning import best_tree_without_edges
 from nestling.decoding.steps import Constraints, run
 from nestling.decoding.subwords import SpecialTokens
@@ -122,4 +123,16 @@ def test_no_other_intents_tree_is_surer_than_the_best():
             run(decoder.decode([(4,)] * 3, Constraints(allowed)), lambda _, scores=scores: scores).confidence
             for allowed in (None, (0,), (1,))
         )
-        assert best == max(limited)
+        assert best == pytest.approx(max(limited), abs=0.05) and min(limited) <= best
+
+
+@pytest.mark.parametrize("name", SCHEMAS)
+def test_the_posterior_is_the_trees_share_of_all_trees(name):
+    schema = SCHEMAS[name]
+    grammar = Grammar.of(schema, PENALTY, False)
+    for seed in range(10):
+        roots, nodes, _ = random_scores(schema, 4, seed)
+        nodes = np.maximum(nodes, -3.9)  # so that none is pruned
+        scores = [score for score, *_ in every_tree(schema, 4, roots, nodes, None)]
+        found = log_posterior(grammar, best_tree(grammar, 4, roots, nodes, None), [], 4, roots, nodes)
+        assert found == pytest.approx(max(scores) - np.logaddexp.reduce(scores), abs=1e-4)

@@ -29,10 +29,10 @@ SYSTEMS = {
 }
 
 
-def untrained(system, lines, encoder):
+def untrained(system, lines, encoder, **changes):
     gold = tiny.trees(lines)
     schema = Schema.learn([outline_of(tree) for tree in gold])
-    settings = override(Settings(encoder=str(encoder())), tiny.small(**SYSTEMS[system]))
+    settings = override(Settings(encoder=str(encoder())), tiny.small(**SYSTEMS[system], **changes))
     network, pipeline = build(settings, schema, " ".join(tree.text for tree in gold).split())
     return network.eval(), pipeline
 
@@ -127,10 +127,14 @@ def test_a_window_holds_no_more_subwords_than_the_encoder():
     assert cuts[-1].end == 1000
 
 
-@pytest.mark.parametrize(("copies", "wanted"), [(1, "COMMON"), (50, "RARE")])
-def test_close_calls_go_to_the_common_intent_while_examples_are_few(copies, wanted, encoder):
+@pytest.mark.parametrize(
+    ("copies", "penalty", "wanted"), [(1, 4, "COMMON"), (50, 4, "RARE"), (1, None, "RARE")]
+)
+def test_only_with_a_penalty_and_few_examples_do_close_calls_go_to_the_common_intent(
+    copies, penalty, wanted, encoder
+):
     lines = ["[IN:COMMON [SL:X hi ] ]"] * 19 + ["[IN:RARE [SL:X hi ] ]"]
-    _, pipeline = untrained("span", lines * copies, encoder)
+    _, pipeline = untrained("span", lines * copies, encoder, span={"rare_penalty": penalty})
 
     def parse(rare):
         scores = {

@@ -63,8 +63,8 @@ def test_a_deployment_may_leave_out_the_training_weights(copy):
         ("nestling.json", lambda content: content.replace(b"HELLO", b"HOWDY"), "manifest was edited"),
         (
             "nestling.json",
-            lambda content: json.dumps({"format_version": 2}).encode(),
-            "format 2, .* reads format 1",
+            lambda content: json.dumps({"format_version": 99}).encode(),
+            "format 99, .* reads formats up to 2",
         ),
     ],
 )

@@ -37,6 +37,12 @@ def test_every_example_is_learnt_and_the_dev_score_stays_honest(folder):
     assert record["dev_exact_match"] < 1
 
 
+def test_the_dev_score_says_how_much_of_the_data_it_leaves_out(encoder, tmp_path, capsys):
+    rare = tiny.trees(f"[IN:RARE{number} {place} ]" for number, place in enumerate(PLACES * 2))
+    nestling.train(GOLD + rare, output=tmp_path / "model", encoder=encoder(), epochs=1)
+    assert "20% of the examples have a label too rare to hold out" in capsys.readouterr().err
+
+
 def test_a_training_resumes_within_the_last_stage(folder, encoder, tmp_path, monkeypatch, capsys):
     given = {"output": tmp_path / "model", "encoder": encoder(), "config": CONFIG}
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):

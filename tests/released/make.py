@@ -6,6 +6,7 @@ PYTHONPATH=tests python tests/released/make.py
 import json
 import shutil
 from contextlib import chdir, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -43,6 +44,17 @@ def main():
             parser = nestling.train(data, dev=gold + dev, output=FOLDER / name, config=config)
             trees = [json.dumps(parser.parse(tree.text).to_dict()) + "\n" for tree in gold]
             (FOLDER / f"{name}.jsonl").write_text("".join(trees))
+
+        config = tiny.small(training=TRAINING, **SYSTEMS["span"])
+        calls = tiny.save_calls(FOLDER / "calls.jsonl")
+        parser = nestling.train(calls, tools=tiny.TOOLS, output=FOLDER / "tools", config=config)
+        answers = [json.dumps(parser.call(text).to_dict()) + "\n" for text in tiny.CALLS]
+        (FOLDER / "tools.jsonl").write_text("".join(answers))
+
+        joined = [replace(tree, label="GO+EVENT") if tree.depth > 2 else tree for tree in gold]
+        parser = nestling.train(joined, output=FOLDER / "multi-intent", config=config)
+        trees = [json.dumps(parser.parse(tree.text).to_dict()) + "\n" for tree in gold]
+        (FOLDER / "multi-intent.jsonl").write_text("".join(trees))
 
         config = tiny.small(training=TRAINING, **SYSTEMS["span-lstm-edges"])
         (FOLDER / "stopped.json").write_text(json.dumps(config) + "\n")

@@ -18,10 +18,19 @@ def short_name(path):
 
 
 def roughly(fields):
-    return fields | {"confidence": pytest.approx(fields["confidence"], abs=0.01)}
+    scores = fields.keys() & {"confidence", "intents"}
+    return fields | {key: pytest.approx(fields[key], abs=0.01) for key in scores}
 
 
-@pytest.mark.parametrize("model", MODELS, ids=short_name)
+@pytest.mark.parametrize("format", FORMATS[1:], ids=short_name)
+def test_a_stored_model_of_tools_gives_its_calls(format):
+    parser, lines = nestling.load(format / "tools"), (format / "tools.jsonl").read_text().splitlines()
+    expected = [json.loads(line, object_hook=roughly) for line in lines]
+    assert sum(len(answer["calls"]) for answer in expected) == 14
+    assert [parser.call(answer["text"]).to_dict() for answer in expected] == expected
+
+
+@pytest.mark.parametrize("model", [*MODELS, *(own / "multi-intent" for own in FORMATS[1:])], ids=short_name)
 def test_a_stored_model_gives_its_trees(model):
     parser, lines = nestling.load(model), model.with_suffix(".jsonl").read_text().splitlines()
     expected = [json.loads(line, object_hook=roughly) for line in lines]

@@ -10,6 +10,8 @@ from typing import Any, Literal
 ParameterType = Literal[
     "string", "integer", "number", "boolean", "enum", "date", "time", "date-time", "duration", "object"
 ]
+DATED_TYPES = ("date", "time", "date-time")
+RESOLVED_TYPES = ("integer", "number", "duration", *DATED_TYPES)
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Parameter:
     is_array: bool = False
     enum: tuple[Any, ...] = ()  # of strings, numbers or booleans
     bounds: dict[str, Any] = field(default_factory=dict)  # JSON Schema's own keywords, such as minimum
+    example: str = ""  # of a date or time, the form that the examples give it, such as "00:00"
     parameters: tuple[Parameter, ...] = ()  # of an object
     min_items: int = 0
     max_items: int | None = None

@@ -44,6 +44,10 @@ def check(
 
     if dataset.examples:
         Console().print(draw_contents(scoring.describe(dataset), every))
+    if dataset.tools and dataset.examples:
+        from nestling.alignment.datasets import summary
+
+        print(summary(dataset))
     for line in lines("warning"):
         warn(line)
     if errors := lines("error"):

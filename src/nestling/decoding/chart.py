@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
-from nestling.decoding.cky import Choice, Grammar, all_spans, best_tree, greedy_tree, span_index
+from nestling.decoding.cardinality import CardinalitySearch
+from nestling.decoding.cky import Chains, Choice, Grammar, all_spans, best_tree, greedy_tree, span_index
+from nestling.decoding.posterior import log_posterior, tree_score
 from nestling.decoding.pruning import best_tree_without_edges
-from nestling.decoding.steps import Array, Arrays, Constraints, Request, Steps, Words, probability
+from nestling.decoding.steps import BANNED, Array, Arrays, Constraints, Request, Steps, Words, probability
 from nestling.decoding.subwords import SpecialTokens
 from nestling.outline import Outline
 from nestling.schema import Schema
@@ -37,6 +39,10 @@ class ChartDecoder:
             label: [index for index, chain in enumerate(schema.chains, 1) if label in chain]
             for label in schema.inner
         }
+        self._cardinality = (
+            CardinalitySearch(schema, self.grammar, self._chains_with) if schema.tools else None
+        )
+        self._is_crf = is_crf(settings)
 
     def inputs(self, words: Words) -> Arrays:
         starts, ends = all_spans(len(words))
@@ -53,33 +59,49 @@ class ChartDecoder:
         nodes = scores["nodes"][:spans].copy() if constraints.hints else scores["nodes"][:spans]
         for label, start, end, *_ in constraints.hints:
             nodes[span_index(start, end), self._chains_with[label]] += self._gazetteer_bonus
-        if self._greedy:
-            choice, _ = greedy_tree(self.grammar, len(words), roots, nodes)
-        elif "edges" in scores:
-            choice = best_tree(self.grammar, len(words), roots, nodes, scores["edges"][:spans])
-        else:
-            choice = best_tree_without_edges(self.grammar, len(words), roots, nodes)
-        return self._outline(choice, every_root.tolist(), nodes)
+        allowed = nodes.copy() if constraints.banned else nodes
+        for label in constraints.banned:
+            allowed[:, self._chains_with[label]] = BANNED
 
-    def _outline(self, choice: Choice, roots: list[float], nodes: Array) -> Outline:
-        """A node's confidence sums the chains that hold its label; the tree's is what the search ranks by."""
-        weights = np.exp(np.minimum(nodes, _HIGHEST_SCORE))  # "no node" weighs 1, so no total is 0
-        totals = weights @ self._every_class
-        peak = max(roots)  # for so few, `log_softmax` spends more on NumPy's calls than on the sums
-        root_total = peak + math.log(sum([math.exp(score - peak) for score in roots]))
-        whole = roots[choice.root] - root_total - float(np.log(totals).sum())
-        found, enclosing = [], [(self.max_words, self.grammar.below_root.item(choice.root))]
+        def search(roots: Array, nodes: Array) -> Choice:
+            if self._greedy:
+                return greedy_tree(self.grammar, len(words), roots, nodes)[0]
+            if "edges" in scores:
+                return best_tree(self.grammar, len(words), roots, nodes, scores["edges"][:spans])
+            return best_tree_without_edges(self.grammar, len(words), roots, nodes)
+
+        choice = (
+            self._cardinality.best(search, roots, allowed) if self._cardinality else search(roots, allowed)
+        )
+        # A limit must not raise the confidence, so the tree that it shut out still counts.
+        rivals = [] if constraints.roots is None else search(every_root, nodes).chains
+        return self._outline(choice, rivals, len(words), every_root, nodes)
+
+    def _outline(self, choice: Choice, rivals: Chains, length: int, roots: Array, nodes: Array) -> Outline:
+        """A node's confidence sums the chains on its span that hold its label."""
+        found = []
         for start, end, chain in choice.chains:
-            while enclosing[-1][0] <= start:
-                enclosing.pop()
-            span, penalty = span_index(start, end), self.grammar.fit.item(enclosing[-1][1], chain)
-            enclosing.append((end, self.grammar.inside.item(chain)))
-            whole += min(nodes.item(span, chain), _HIGHEST_SCORE) + penalty
-            for label in self._schema.chains[chain - 1]:
-                weight = sum(weights.item(span, own) for own in self._chains_with[label])
-                found.append(Span(label, start, end, min(1.0, weight / totals.item(span))))
-        probabilities = tuple([math.exp(score - root_total) for score in roots])
+            weights = np.exp(np.minimum(nodes[span_index(start, end)], _HIGHEST_SCORE)).tolist()
+            for label in self._schema.chains[chain - 1]:  # "no node" weighs 1, so no total is 0
+                weight = sum([weights[own] for own in self._chains_with[label]])
+                found.append(Span(label, start, end, min(1.0, weight / sum(weights))))
+        root_scores = roots.tolist()
+        peak = max(root_scores)  # for so few, `log_softmax` spends more on NumPy's calls than on the sums
+        root_total = peak + math.log(sum([math.exp(score - peak) for score in root_scores]))
+        if self._is_crf:
+            whole = log_posterior(self.grammar, choice, rivals, length, roots, nodes)
+        else:  # each span's class is decided on its own
+            nodes = np.minimum(nodes, _HIGHEST_SCORE)
+            totals = np.exp(nodes) @ self._every_class
+            whole = tree_score(self.grammar, choice, roots, nodes) - root_total - float(np.log(totals).sum())
+        probabilities = tuple([math.exp(score - root_total) for score in root_scores])
         return Outline(self._schema.roots[choice.root], tuple(found), probability(whole), probabilities)
+
+
+def is_crf(settings: Settings) -> bool:
+    """Whether a tree's probability is its share among all trees."""
+    span = settings.span
+    return settings.model == "span" and span.crf_loss and not span.edges and not span.greedy
 
 
 def _rarity(schema: Schema) -> Array:

@@ -48,7 +48,7 @@ def _find_in_time(pattern: regex.Pattern[str], text: str) -> list[tuple[int, int
     return None
 
 
-def _folded(key: str) -> str:
+def folded(key: str) -> str:
     """The same also across apostrophes, and across composed and decomposed letters.
 
     Keys are stored unfolded: models, checkpoints and the digests of seen texts all hold them so.
@@ -58,14 +58,14 @@ def _folded(key: str) -> str:
 
 def _by_folded_key(values: dict[str, Any]) -> dict[str, Any]:
     """The entries whose keys folding changes."""
-    return {_folded(key): value for key, value in values.items() if not key.isascii()}
+    return {folded(key): value for key, value in values.items() if not key.isascii()}
 
 
 def _look_up(key: str, values: dict[str, Any], by_folded_key: dict[str, Any], default: Any) -> Any:
     if key in values:
         return values[key]
-    folded = _folded(key)
-    return values.get(folded, by_folded_key.get(folded, default))
+    key = folded(key)
+    return values.get(key, by_folded_key.get(key, default))
 
 
 @dataclass(frozen=True)
@@ -86,14 +86,18 @@ class Gazetteer:
 
     def matches(self, text: str, words: Sequence[tuple[int, int]]) -> Iterator[tuple[str, int, int]]:
         """A label, first word and end word for each longest listed value, and each match of a regex."""
-        keys = [_folded(text[start:end].casefold()) for start, end in words]
+        keys = [folded(text[start:end].casefold()) for start, end in words]
         covered: dict[str, int] = defaultdict(int)
-        for first in range(len(keys) if self.listed else 0):
-            for end in range(min(len(keys), first + _LONGEST_HINT), first, -1):
+        for first, key in enumerate(keys):
+            for end in range(
+                min(len(keys), first + self._longest_from.get(key.partition(" ")[0], 0)), first, -1
+            ):
                 for label in self._labels_by_key.get(" ".join(keys[first:end]), ()):
                     if end > covered[label]:
                         covered[label] = end
                         yield label, first, end
+        if not self.regexes:
+            return
         firsts = {start: index for index, (start, _) in enumerate(words)}
         ends = {end: index for index, (_, end) in enumerate(words, 1)}
         for label, pattern in self._patterns:
@@ -108,8 +112,17 @@ class Gazetteer:
         labels = defaultdict(list)
         for label, values in self.listed.items():
             for key in values:
-                labels[_folded(key)].append(label)
+                labels[folded(key)].append(label)
         return dict(labels)
+
+    @cached_property
+    def _longest_from(self) -> dict[str, int]:
+        """For a word, the length of the longest key that it begins."""
+        longest: dict[str, int] = {}
+        for key in self._labels_by_key:
+            first = key.partition(" ")[0]
+            longest[first] = min(_LONGEST_HINT, max(longest.get(first, 0), key.count(" ") + 1))
+        return longest
 
     @cached_property
     def _folded_lists(self) -> dict[str, dict[str, Any]]:

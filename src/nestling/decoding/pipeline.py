@@ -6,12 +6,16 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from nestling.calls.grammar import NO_CALL
 from nestling.decoding.chart import ChartDecoder
+from nestling.decoding.choosing import ArgumentChooser
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.insertion import InsertionDecoder
+from nestling.decoding.multi_intent import IntentSets
 from nestling.decoding.options import NO_OPTIONS, ParseOptions
 from nestling.decoding.pointer import PointerDecoder
 from nestling.decoding.steps import (
+    SENTENCE_EMBEDDING,
     Array,
     Arrays,
     Constraints,
@@ -19,7 +23,7 @@ from nestling.decoding.steps import (
     Steps,
     Words,
     remembering,
-    with_embedding,
+    with_first_scores,
 )
 from nestling.decoding.subwords import MAX_WORD_SUBWORDS, SpecialTokens, SubwordTokenizer
 from nestling.decoding.windows import WINDOW_WORDS, Window, decode_windows, windows
@@ -35,6 +39,7 @@ _DECODERS: dict[Family, Callable[[Schema, Settings, SpecialTokens], Decoder]] = 
     "rine": InsertionDecoder,
     "seq2seq": PointerDecoder,
 }
+_NO_CONSTRAINTS = Constraints()
 
 
 class Parse(NamedTuple):
@@ -61,13 +66,17 @@ class Pipeline:
             raise SettingsError(
                 f"the encoder has too few positions for the {settings.model} model; choose another"
             )
-        self.reads_any_length = schema.roots == (NO_INTENT,)
+        self.reads_any_length = schema.roots == (NO_INTENT,) and not schema.tools
         marks = {name.casefold() for name in settings.scope.intents}
         self.marked_intents = frozenset(  # Rasa's `out_of_scope/other` is a kind of `out_of_scope`
-            root.name
-            for root in schema.roots
-            if root.name and marks & {root.name.casefold(), root.name.casefold().partition("/")[0]}
+            name for name in schema.intents if marks & {name.casefold(), name.casefold().partition("/")[0]}
         )
+        self._chooser: ArgumentChooser | None = None
+        self._intent_sets: IntentSets | None = None
+        if schema.tools:  # where a function may have any name
+            self._chooser, self.marked_intents = ArgumentChooser(schema), frozenset({NO_CALL.name or ""})
+        elif schema.combinations:
+            self._intent_sets = IntentSets(schema)
         self.slots_named: dict[str | None, list[Label]] = defaultdict(list)  # roles and groups share a name
         for label in schema.labels:
             if label.kind == "slot" and label in schema.inner:
@@ -99,62 +108,79 @@ class Pipeline:
             return list(windows(words, self.decoder.max_words, self.max_subwords))
         return [Window(0, len(words), len(words))]
 
-    def parse(self, text: str, options: ParseOptions = NO_OPTIONS) -> Steps[Parse]:
-        alternatives = options.alternatives
-        roots = self._roots(options.intents, alternatives)
+    def parse(
+        self, text: str, options: ParseOptions = NO_OPTIONS, lists: Gazetteer | None = None
+    ) -> Steps[Parse]:
+        """`lists` are the call's own, made from `options.values`."""
+        constraints = self._constraints(options)
         spans, words = self.cut(text)
         if not words:
             return Parse(assemble(text, NO_INTENT, (), confidence=1.0), [])
-        hints = self._hints(text, spans)
+        gazetteers = [own for own in (lists, self.gazetteer) if own]
+        hints = self._hints(text, spans, gazetteers)
         if self.reads_any_length:
             steps = decode_windows(self.decoder, words, self.windows(words), hints)
-            outline, embedding = yield from with_embedding(steps)
-            return Parse(tree_of(outline, text, spans), [], embedding)
+            outline, scores = yield from with_first_scores(steps)
+            return Parse(tree_of(outline, text, spans), [], scores[SENTENCE_EMBEDDING])
 
         memory: dict[Hashable, Arrays] = {}
 
         def decode(roots: tuple[int, ...] | None) -> Steps[Outline]:
-            steps = self.decoder.decode(words, Constraints(roots, hints))
-            return remembering(steps, memory) if alternatives else steps
+            steps = self.decoder.decode(words, Constraints(roots, hints, constraints.banned))
+            return remembering(steps, memory) if options.alternatives else steps
 
-        outline, embedding = yield from with_embedding(decode(roots))
-        tree, labels, probabilities = (
-            tree_of(outline, text, spans),
-            self.schema.roots,
-            outline.root_probabilities,
-        )
-        if not (options.with_ranking or alternatives):
-            return Parse(tree, [], embedding)
+        def finished(outline: Outline) -> Tree:
+            if self._chooser and self.schema.choices:
+                texts = [text[spans[node.start][0] : spans[node.end - 1][1]] for node in outline.nodes]
+                outline = self._chooser.choose(outline, words, scores["choices"], texts, gazetteers)
+            return tree_of(outline, text, spans)
+
+        outline, scores = yield from with_first_scores(decode(constraints.roots))
+        if self._intent_sets:
+            tree, ranking = self._intent_sets.choose(outline, words, scores["choices"], options, finished)
+            return Parse(tree, ranking, scores[SENTENCE_EMBEDDING])
+        tree, labels, probabilities = finished(outline), self.schema.roots, outline.root_probabilities
+        if not (options.with_ranking or options.alternatives):
+            return Parse(tree, [], scores[SENTENCE_EMBEDDING])
         ranked = sorted(
-            roots or range(len(labels)), key=lambda root: (labels[root] != outline.root, -probabilities[root])
+            constraints.roots or range(len(labels)),
+            key=lambda root: (labels[root] != outline.root, -probabilities[root]),
         )
-        for root in [root for root in ranked[1:] if labels[root] != NO_INTENT][:alternatives]:
-            other = tree_of((yield from decode((root,))), text, spans)
+        for root in [root for root in ranked[1:] if labels[root] != NO_INTENT][: options.alternatives]:
+            other = finished((yield from decode((root,))))
             tree = replace(tree, alternatives=(*tree.alternatives, other))
         ranking = [(name, round(probabilities[root], 4)) for root in ranked if (name := labels[root].name)]
-        return Parse(tree, ranking, embedding)
+        return Parse(tree, ranking, scores[SENTENCE_EMBEDDING])
 
-    def _roots(self, intents: Sequence[str] | None, alternatives: int) -> tuple[int, ...] | None:
-        """The roots that a call allows. Refuses options that the model cannot follow."""
-        if (intents is not None or alternatives) and not self.decoder.obeys_roots:
+    def _constraints(self, options: ParseOptions) -> Constraints:
+        """The roots and functions that a call allows. Refuses options that the model cannot follow."""
+        intents, schema = options.intents, self.schema
+        if (intents is not None or options.alternatives) and not self.decoder.obeys_roots:
             raise OptionError(
                 "this model's decoder chooses the intent last, so it cannot limit or rank intents"
             )
         if intents is None:
-            return None
-        known = [root.name for root in self.schema.roots if root.name]
-        for intent in intents:
-            if intent not in known:
-                hint = (
-                    f"did you mean {nearest(intent[:200], known)!r}?" if known else "it finds entities alone"
-                )
-                raise OptionError(f"the model has no intent {intent[:200]!r} at its root; {hint}")
-        return tuple(index for index, root in enumerate(self.schema.roots) if root.name in intents)
+            return _NO_CONSTRAINTS
+        known = schema.intents
+        for name in intents:
+            if name not in known and not (
+                schema.combinations and name and schema.knows(Label("intent", name))
+            ):
+                hint = f"did you mean {nearest(name[:200], known)!r}?" if known else "it finds entities alone"
+                raise OptionError(f"the model has no intent {name[:200]!r} at its root; {hint}")
+        if schema.combinations:
+            return _NO_CONSTRAINTS
+        banned = [label for label in schema.inner if label.kind == "intent" and label.name not in intents]
+        names = {*intents, None} if schema.tools else set(intents)  # several calls stand under no intent
+        roots = tuple(index for index, root in enumerate(schema.roots) if root.name in names)
+        return Constraints(roots, banned=tuple(banned) if schema.tools else ())
 
-    def _hints(self, text: str, spans: list[tuple[int, int]]) -> tuple[Span, ...]:
-        if not self.gazetteer:
+    def _hints(
+        self, text: str, spans: list[tuple[int, int]], gazetteers: Sequence[Gazetteer]
+    ) -> tuple[Span, ...]:
+        if not gazetteers:
             return ()
-        matches = dict.fromkeys(self.gazetteer.matches(text, spans))
+        matches = dict.fromkeys(match for own in gazetteers for match in own.matches(text, spans))
         return in_text_order(
             Span(label, start, end)
             for name, start, end in matches

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nestling.outline import Outline
-from nestling.tree import Span
+from nestling.tree import Label, Span
 
 Array = NDArray[Any]
 Arrays = dict[str, Array]
@@ -22,6 +22,8 @@ Words = Sequence[Subwords]
 # The names that stored graphs give these two tensors.
 SUBWORD_IDS = "pieces"
 SENTENCE_EMBEDDING = "gist"
+
+BANNED = -1e4  # the score of a node or root that may not be chosen; minus infinity would give NaN in sums
 
 
 class Request(NamedTuple):
@@ -40,6 +42,7 @@ class Constraints(NamedTuple):
 
     roots: tuple[int, ...] | None = None  # those of the schema's roots that it may choose
     hints: tuple[Span, ...] = ()  # likely nodes; a decoder may make use of them
+    banned: tuple[Label, ...] = ()  # functions that no node may call
 
     def root_mask(self, count: int) -> Array:
         """Added to the roots' scores."""
@@ -81,15 +84,14 @@ def remembering(steps: Steps[Result], memory: dict[Hashable, Arrays]) -> Steps[R
         return result
 
 
-def with_embedding(steps: Steps[Result]) -> Steps[tuple[Result, Array]]:
-    """The result, and the sentence embedding that the first answer holds."""
-    scores = yield next(steps)
-    embedding = scores[SENTENCE_EMBEDDING]
+def with_first_scores(steps: Steps[Result]) -> Steps[tuple[Result, Arrays]]:
+    """The result, and the first answer, which holds the sentence embedding and any choices."""
+    scores = first = yield next(steps)
     try:
         while True:
             scores = yield steps.send(scores)
     except StopIteration as finished:
-        return finished.value, embedding
+        return finished.value, first
 
 
 def integers(values: Any) -> Array:

@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 
 _SUREST = 1e-6  # the distance from 0 and 1 past which float32 scores say nothing
+_CEILING = 3  # times the probability: a line fitted to best trees says too much for very unlikely ones
 
 
 def log_odds(probability: float) -> float:
@@ -19,6 +20,8 @@ class Calibration:
 
     slope: float = 1.0
     shift: float = 0.0
+    version: int = 2  # the first was fitted to each span's own probabilities, and had no ceiling
 
     def __call__(self, probability: float) -> float:
-        return round(0.5 + 0.5 * math.tanh((self.slope * log_odds(probability) + self.shift) / 2), 4)
+        confidence = 0.5 + 0.5 * math.tanh((self.slope * log_odds(probability) + self.shift) / 2)
+        return round(confidence if self.version == 1 else min(confidence, _CEILING * probability), 4)

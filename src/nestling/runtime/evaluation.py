@@ -23,13 +23,13 @@ def predict(parser: Parser, gold: Sequence[Example], threads: int | None = None)
 
 
 def warn_of_unknown_labels(parser: Parser, gold: Sequence[Example]) -> None:
-    known = model_of(parser).pipeline.schema.index
+    known = model_of(parser).pipeline.schema
     unknown = [
         (example.place, label)
         for example in gold
         if (
             label := next(
-                (node.full_label for node in example.tree.walk() if node.full_label not in known), None
+                (node.full_label for node in example.tree.walk() if not known.knows(node.full_label)), None
             )
         )
     ]

@@ -14,7 +14,7 @@ from nestling.schema import Schema
 from nestling.settings import Settings, from_stored, to_stored
 from nestling.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def digest_of(value: Any) -> str:
@@ -30,10 +30,11 @@ class Manifest:
     calibration: Calibration
     files: dict[str, str]  # from a plain name, such as tokenizer.json, to its name in the folder
     training: dict[str, Any]  # a record for people: data digest, library versions, dev scores
+    format_version: int = FORMAT_VERSION
 
     def to_json(self) -> bytes:
         stored = {
-            "format_version": FORMAT_VERSION,
+            "format_version": self.format_version,
             "family": self.settings.model,
             "settings": to_stored(self.settings),
             "schema": self.schema.to_dict(),
@@ -54,9 +55,10 @@ class Manifest:
             raise ModelError(
                 "its manifest is cut short, or is not Nestling's; copy the model again"
             ) from None
-        if version != FORMAT_VERSION:
+        if version not in range(1, FORMAT_VERSION + 1):
             raise ModelError(
-                f"it has model format {version!r}, and Nestling {__version__} reads format {FORMAT_VERSION}; "
+                f"it has model format {version!r}, and Nestling {__version__} "
+                f"reads formats up to {FORMAT_VERSION}; "
                 "upgrade Nestling"
             )
         if stored.pop("digest", None) != digest_of(stored):
@@ -66,7 +68,8 @@ class Manifest:
             Schema.from_dict(stored["schema"]),
             SpecialTokens(**stored["frame"]),
             stored["encoder"],
-            Calibration(**stored["calibration"]),
+            Calibration(**{"version": 1} | stored["calibration"]),  # which format 1 does not name
             stored["files"],
             stored["training"],
+            version,
         )

@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from nestling.calls.answers import Answer
-from nestling.calls.from_trees import calls_without_tools
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.options import NO_OPTIONS, ParseOptions
 from nestling.decoding.pipeline import Parse, Pipeline
 from nestling.decoding.steps import Array, run
+from nestling.decoding.value_lists import CallGazetteers
 from nestling.errors import ModelError, OptionError, TextTooLongError, or_refusal
 from nestling.runtime.folder import GAZETTEER, checked_file, read_manifest, read_scope, read_tokenizer
 from nestling.runtime.manifest import Manifest
 from nestling.runtime.pools import in_threads
 from nestling.runtime.session import Device, Graphs
+from nestling.settings import Settings
 from nestling.tree import Tree
 from nestling.values.filling import Resolver, Values
 
@@ -41,7 +43,8 @@ class Model:
             if name.endswith(".onnx")
         }
         self.manifest = manifest
-        self.pipeline = Pipeline(manifest.schema, manifest.settings, tokenizer, gazetteer)
+        self.pipeline = Pipeline(manifest.schema, _as_calibrated(manifest), tokenizer, gazetteer)
+        self._call_gazetteers = CallGazetteers(manifest.schema)
         self.graphs = Graphs(graphs, device)
         self.scope = read_scope(folder, manifest)
         self._scope_threshold = self.scope.threshold(turn_away) if self.scope else math.inf
@@ -56,14 +59,14 @@ class Model:
         if not isinstance(text, str):
             raise TypeError(f"parse takes one str, not {type(text).__name__}; parse_many takes several")
         reference_time = self._values.reference_time(options.now, options.zone)
-        tree, ranking, embedding = run(self.pipeline.parse(text, options), self.graphs)
+        lists = None if options.values is None else self._call_gazetteers.of(options.values)
+        tree, ranking, embedding = run(self.pipeline.parse(text, options, lists), self.graphs)
         if embedding is not None:  # a text with no words has none, and its tree is certain
             self._judge(tree, embedding)
-        return Parse(self._values.fill(tree, reference_time), ranking, embedding)
+        return Parse(self._values.fill(tree, reference_time, lists), ranking, embedding)
 
     def call(self, text: str, options: ParseOptions = NO_OPTIONS) -> Answer:
-        tree = self.parse(text, options).tree
-        return Answer(tree, calls_without_tools(tree))
+        return self._values.answer(self.parse(text, options).tree)
 
     def parse_each(
         self, texts: Iterable[str], threads: int | None = None
@@ -74,9 +77,18 @@ class Model:
     def _judge(self, tree: Tree, embedding: Array) -> None:
         """Fills in a new tree, which nobody holds yet: a copy would be checked all over again."""
         is_far = self.scope is not None and self.scope.distance(embedding) > self._scope_threshold
+        left = 1.0  # only one of these trees can be right
         for own in (tree, *tree.alternatives):
-            object.__setattr__(own, "confidence", self.manifest.calibration(own.confidence or 0.0))
+            object.__setattr__(own, "confidence", min(self.manifest.calibration(own.confidence or 0.0), left))
+            left = round(left - (own.confidence or 0.0), 4)
         object.__setattr__(tree, "out_of_scope", bool(is_far) or tree.label in self.pipeline.marked_intents)
+
+
+def _as_calibrated(manifest: Manifest) -> Settings:
+    """The settings under which the decoder gives the probabilities that the calibration was fitted to."""
+    settings = manifest.settings
+    is_local = manifest.calibration.version == 1
+    return replace(settings, span=replace(settings.span, crf_loss=False)) if is_local else settings
 
 
 def _reopen(files: Mapping[str, str], folder: Path, *options: Any) -> Model:

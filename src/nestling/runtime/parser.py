@@ -82,7 +82,7 @@ def load(
     """Open a model folder. This needs neither torch nor a network, and runs no code from the folder.
 
     `resolvers` maps a slot's label to a function of its text and the reference time, which gives its value.
-    `turn_away` is the share of real requests that may be called out of scope; more catches more strays.
+    `turn_away` is the share of real requests that may be called out of scope; more catches more.
     """
     return Parser(open_model(Path(folder), device, resolvers, turn_away))
 

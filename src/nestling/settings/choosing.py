@@ -40,7 +40,9 @@ def choose_settings(
         if getattr(settings, section) != getattr(base, section):
             _log.warning("the [%s] settings have no effect without %s", section, flag)
     if preset is not None and (base.encoder == LSTM) != (settings.encoder == LSTM):
-        _log.warning("the preset's rates are for %s, and may not suit %s", base.encoder, settings.encoder)
+        _log.warning(
+            "the preset's learning rates are for %s, and may not suit %s", base.encoder, settings.encoder
+        )
     if (
         settings.encoder != base.encoder
         and settings.distillation.teacher_encoder == base.distillation.teacher_encoder is not None

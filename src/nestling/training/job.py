@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from nestling.calls.tools import Tool
 from nestling.dataset import Example, Place
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.pipeline import Pipeline
@@ -26,6 +27,7 @@ class Job:
     settings: Settings
     output: Path
     init: Path | None = None
+    tools: tuple[Tool, ...] = ()
     messages: Mapping[Place, str] = field(default_factory=dict)  # unlabelled
     teacher: Path | None = None  # with none, one is trained where it is needed
     resume: bool = False
@@ -41,8 +43,13 @@ class Job:
 
     def pipeline(self, examples: Sequence[Example], encoder: Encoder) -> Pipeline:
         """With the labels of these examples."""
-        schema = Schema.learn([outline_of(each.tree) for each in examples])
-        if len(schema.labels) == 1 and not schema.inner:
+        outlines = [outline_of(each.tree) for each in examples]
+        schema = (
+            Schema.with_choices(outlines, self.tools)
+            if self.settings.model == "span"
+            else Schema.learn(outlines)
+        )
+        if len(schema.labels) == 1 and not schema.inner and not schema.choices:
             raise DataError("there is nothing to learn: the examples need two intents, or a slot")
         return Pipeline(schema, self.settings, encoder.tokenizer, self.gazetteer)
 
@@ -50,6 +57,9 @@ class Job:
         """Of all that the model learns from."""
         models = [model and read_manifest(model).files for model in (self.init, self.teacher)]
         examples = [_listed(self.examples), _listed(self.dev or ())]
+        if self.tools:
+            trees = [example.tree.to_dict() for example in self.examples]
+            examples += [trees, [tool.to_dict() for tool in self.tools]]  # type: ignore[list-item]
         return digest_of([examples, asdict(self.gazetteer), list(self.messages.values()), models])
 
 

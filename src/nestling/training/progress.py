@@ -17,6 +17,7 @@ from nestling.settings import Settings
 from nestling.training.calibration.assessment import ENOUGH_DEV_EXAMPLES
 
 _SECONDS_BETWEEN_LINES = 60
+_WORTH_SAYING = 0.05  # the share of the examples that a dev score leaves out
 
 
 class Reporter:
@@ -98,6 +99,11 @@ class Reporter:
             )
         if not record["judges_scope"] and has_intents:
             self.say("Scope is not judged: that needs five dev examples that are in scope and not trained on")
+        if record["dev_leaves_out"] >= _WORTH_SAYING:
+            self.say(
+                f"The dev score may be too high: {record['dev_leaves_out']:.0%} of the examples have a label "
+                "too rare to hold out, and it says nothing of those. --dev or `check --folds 5` covers them"
+            )
         before = record["dev_exact_match_before_export"]
         export = "" if before is None else f" ({before:.1%} before export)"
         self.say(

@@ -9,6 +9,7 @@ from nestling.runtime.allocator import keeping_freed_memory
 from nestling.settings import LSTM
 from nestling.training.data.batches import endless_batches
 from nestling.training.data.samples import samples_of, words_in
+from nestling.training.data.splits import share_of_rare
 from nestling.training.data.vocabulary_coverage import warn_of_poor_coverage
 from nestling.training.distillation.pseudo_labels import PseudoLabels, mixed, pseudo_label
 from nestling.training.distillation.teacher import is_trained, teacher_job
@@ -69,8 +70,7 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
         check_exportable(network, job.output)
     samples, held_samples = samples_of(examples, pipeline), samples_of(held_out, pipeline)
     instances = sum(len(network.featurise(*sample)) for sample in samples)
-    has_intents = not pipeline.reads_any_length
-    plan = make_plan(settings, network, len(samples), instances, split, has_intents)
+    plan = make_plan(pipeline, network, len(samples), instances, split)
     record: dict[str, Any] = {
         "data_digest": job.digest(),
         "examples": len(split.training) + len(split.dev) * bool(plan.last_updates),
@@ -78,6 +78,7 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
         "from_earlier_model": warm_start is not None,
         "dev_examples": len(split.dev),
         "dev_source": split.dev_source + " until the last stage" * bool(plan.last_updates),
+        "dev_leaves_out": share_of_rare(job.examples) if split.is_held_out else 0,
         "processes": processes.count,
         "plan": plan.to_record(),
     }
@@ -101,7 +102,7 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
         )
         checkpoint.discard()
         if job.student_split is None:
-            reporter.saved(job.output, record, settings, has_intents)
+            reporter.saved(job.output, record, settings, not pipeline.reads_any_length)
 
 
 @contextmanager

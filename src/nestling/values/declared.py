@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from nestling.calls.names import spoken
+from nestling.calls.tools import DATED_TYPES, Tool
 from nestling.dataset import Dataset, Example
 from nestling.decoding.gazetteer import Gazetteer, key_of
 from nestling.errors import SettingsError, nearest
@@ -35,6 +37,7 @@ _TYPES = {
     "luis/datetimeV2": "datetime",
 }
 _LANGUAGE_CODE = re.compile("[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*")
+Entry = tuple[str | None, str, Any]  # a label, a text and its value
 Warn = Callable[[str], object]
 
 
@@ -46,11 +49,13 @@ def learn_gazetteer(dataset: Dataset, examples: Sequence[Example], warn: Warn) -
     """The lists and regexes of the labels that these examples have, and the values that their nodes carry."""
     slots = _slots(examples)
     labels, gazetteer = {node.label for node in slots}, Gazetteer()
-    entries = [
+    entries: list[Entry] = [
         (entry.label, text, entry.value)
         for entry in dataset.values
         for text in (str(entry.value), *entry.synonyms)
     ]
+    if dataset.tools:
+        entries, slots = _for_tools(dataset.tools, entries, slots)
     for label, text, value in entries:
         if label is None:
             _add(gazetteer.synonyms, key_of(text), value, warn)
@@ -72,6 +77,22 @@ def learn_gazetteer(dataset: Dataset, examples: Sequence[Example], warn: Warn) -
     if unused := sorted(named - labels - {None}):
         warn(f"no example has a slot named {str(unused)[1:-1]}, so their lists and regexes are not used")
     return gazetteer
+
+
+def _for_tools(
+    tools: Sequence[Tool], entries: list[Entry], slots: list[Tree]
+) -> tuple[list[Entry], list[Tree]]:
+    """An enum's values are listed as they are said. Only strings take values from the examples: a network
+    learns those of enums, and numbers and dates are resolved.
+    """
+    parameters = [parameter for tool in tools for _, parameter in tool.walk()]
+    names = [(own.name, spoken(value), value) for own in parameters for value in own.enum]
+    unspoken = {(own.name, str(value)) for own in parameters for value in own.enum}
+    not_strings = {own.name for own in parameters if own.type != "string"}
+    return (
+        [*names, *(entry for entry in entries if entry[:2] not in unspoken)],
+        [node for node in slots if node.label not in not_strings],
+    )
 
 
 def _add(values: dict[str, Any], key: str, value: Any, warn: Warn) -> None:
@@ -99,9 +120,10 @@ def with_declared_types(
         {f"{entry.label} ({entry.type})" for entry in dataset.types if entry.label not in types}
     ):
         warn(f"the built-in types of {str(unused)[1:-1]} are not used")
+    dated = {own.name for tool in dataset.tools for _, own in tool.walk() if own.type in DATED_TYPES}
     for names in (("past",), ("day_first", "month_first")):
         for label, name in _checked_lists(given, names, labels).items():
-            if types.get(label) not in ("datetime", "period"):
+            if types.get(label) not in ("datetime", "period") and label not in dated:
                 raise SettingsError(
                     f"values.{name} names {label!r}, which holds no dates; "
                     "list it in values.datetime or values.period too"

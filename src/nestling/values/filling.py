@@ -5,6 +5,12 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from nestling.calls.answers import Answer
+from nestling.calls.from_tools import calls_of
+from nestling.calls.from_trees import calls_without_tools
+from nestling.calls.grammar import all_functions
+from nestling.calls.tools import DATED_TYPES, RESOLVED_TYPES, Parameter
+from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.pipeline import Pipeline
 from nestling.errors import OptionError, nearest
 from nestling.tree import Tree
@@ -15,7 +21,7 @@ Resolver = Callable[[str, datetime], Any]
 
 
 class Values:
-    """A slot's value comes from the user's function; else from its declared type; else from the lists."""
+    """A slot's value comes from the user's function, the call's own lists, its type, or the model's lists."""
 
     def __init__(self, pipeline: Pipeline, resolvers: Mapping[str, Resolver]) -> None:
         slots = sorted({label.name or "" for label in pipeline.schema.labels if label.kind == "slot"})
@@ -26,7 +32,12 @@ class Values:
         self._resolvers = dict(resolvers)
         settings = pipeline.settings.values
         types = {label: name for label, name in settings.types().items() if label not in resolvers}
-        self._has_types = bool(types)
+        self._own_resolvers, self._settings = frozenset(resolvers), settings
+        self._tools = {tool.name: tool for tool in pipeline.schema.tools}
+        self._several = all_functions(pipeline.schema.tools)
+        has_dates = any(own.type in DATED_TYPES for tool in self._tools.values() for _, own in tool.walk())
+        self._needs_zone = bool(types) or has_dates
+        self._reads_the_time = self._needs_zone or bool(resolvers)
         for label, name in types.items():
             self._resolvers[label] = self._built_in(label, name, conventions_of(settings, label))
 
@@ -43,18 +54,52 @@ class Values:
         return resolve_or_look_up
 
     def reference_time(self, now: datetime | None, zone: str | None) -> datetime:
-        if now is None and zone is None and not self._resolvers:
+        if now is None and zone is None and not self._reads_the_time:
             return datetime.min  # nothing will read it, and the clock is slow
-        return reference_time(now, zone, needs_zone=self._has_types)
+        return reference_time(now, zone, needs_zone=self._needs_zone)
 
-    def fill(self, tree: Tree, now: datetime) -> Tree:
-        if not self._resolvers and not self._gazetteer:
-            return tree
-        value = None
-        if tree.kind == "slot" and tree.label is not None:
-            resolver = self._resolvers.get(tree.label)
-            value = resolver(tree.text, now) if resolver else self._gazetteer.value(tree.label, tree.text)
-        children, alternatives = (
-            tuple(self.fill(each, now) for each in own) for own in (tree.children, tree.alternatives)
-        )
-        return replace(tree, value=value, children=children, alternatives=alternatives)
+    def fill(self, tree: Tree, now: datetime, lists: Gazetteer | None = None) -> Tree:
+        """In place, since nobody holds a new tree yet, and a copy would be checked all over again."""
+        if self._resolvers or self._gazetteer or self._tools or lists:
+            for root in (tree, *tree.alternatives):
+                self._fill_children(root, self._tools.get(root.label or "", self._several), now, lists)
+        return tree
+
+    def answer(self, tree: Tree) -> Answer:
+        """The calls of a tree that has its values."""
+        if not self._tools:
+            return Answer(tree, calls_without_tools(tree))
+        calls, is_whole = calls_of(tree, self._tools)
+        return Answer(tree if is_whole else replace(tree, confidence=0.0), calls)
+
+    def _fill_children(
+        self, node: Tree, owner: Parameter | None, now: datetime, lists: Gazetteer | None
+    ) -> None:
+        for child in node.children:
+            label = child.label or ""
+            if child.kind == "intent":
+                parameter = self._tools.get(label)
+            else:
+                parameter = owner.named.get(label) if owner else None
+                if child.value is None:  # an enum has been given its own
+                    object.__setattr__(child, "value", self._value(label, child.text, parameter, now, lists))
+            self._fill_children(child, parameter, now, lists)
+
+    def _value(
+        self, label: str, text: str, parameter: Parameter | None, now: datetime, lists: Gazetteer | None
+    ) -> Any:
+        if label in self._own_resolvers:
+            return self._resolvers[label](text, now)
+        value = lists.value(label, text) if lists else None
+        if value is None and label in self._resolvers:
+            return self._resolvers[label](text, now)
+        if parameter is not None and parameter.type in RESOLVED_TYPES:
+            from nestling.values.arguments import argument_of  # only such a model waits for the grammar
+
+            conventions = conventions_of(self._settings, label)
+            if value is None and (found := argument_of(parameter, text, now, conventions)) is not None:
+                return found
+            value = self._gazetteer.value(label, text) if value is None else value
+            # A list in JSON gives its numbers as text.
+            return argument_of(parameter, value, now, conventions) if isinstance(value, str) else value
+        return self._gazetteer.value(label, text) if value is None else value

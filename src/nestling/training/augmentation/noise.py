@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from nestling.decoding.steps import Subwords
 from nestling.decoding.subwords import SubwordTokenizer
-from nestling.outline import Outline
 from nestling.training.augmentation.slot_replacement import Sample
 
 _UNSPOKEN = ".,?!"
@@ -32,7 +31,7 @@ class Noise:
             node._replace(start=bisect_left(kept, node.start), end=bisect_left(kept, node.end))
             for node in sample.outline.nodes
         )
-        outline = Outline(sample.outline.root, nodes)
+        outline = sample.outline._replace(nodes=nodes)
         # A sign may be all of a node, or all that sets a node apart from its child.
         is_intact = all(node.start < node.end for node in nodes) and len(outline.chains()) == len(
             sample.outline.chains()

@@ -53,7 +53,7 @@ class SlotReplacer(Generic[Word]):
 
     def augment(self, sample: Sample[Word], rng: random.Random) -> Sample[Word]:
         words, nodes = self._augment(Phrase(sample.words, sample.outline.nodes), rng)
-        return Sample(words, Outline(sample.outline.root, tuple(nodes)))
+        return Sample(words, sample.outline._replace(nodes=tuple(nodes)))
 
     def _augment(
         self, phrase: Phrase[Word], rng: random.Random, parent_shares_span: bool = False

@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 
+from nestling.decoding.chart import is_crf
 from nestling.decoding.pipeline import Parse, Pipeline
 from nestling.runtime.calibration import Calibration
 from nestling.runtime.scope import Scope
 from nestling.scoring import is_right, score
 from nestling.training.calibration.out_of_scope import LEAST_FOR_SCOPE, EmbedTexts, fit_scope
-from nestling.training.calibration.platt_scaling import fit_calibration
+from nestling.training.calibration.platt_scaling import fit_calibration, sharpness_of
 from nestling.training.data.splits import Split
-from nestling.training.networks.inference import trees_of
+from nestling.training.networks.base import Network
+from nestling.training.networks.inference import parse_all, predictions_of
 from nestling.training.networks.warm_start import WarmStart
 
 ENOUGH_DEV_EXAMPLES = 500  # with fewer, sampling noise alone moves a confidence by several points
+_TEXTS_FOR_SHARPNESS = 150
 _WORTH_OF_TRAINING_TEXTS = 100  # in dev texts: they are many, but the encoder has learnt them
 
 
@@ -27,10 +30,18 @@ class Assessment:
     slope: float  # these two are the calibration
     shift: float
     distances: tuple[float, float] | None  # their mean and spread for real requests, if scope can be judged
+    version: int = 1  # of the calibration; a checkpoint of the first release does not name it
+    sharpness: float | None = None
 
     @property
     def calibration(self) -> Calibration:
-        return Calibration(self.slope, self.shift)
+        return Calibration(self.slope, self.shift, self.version)
+
+    def for_sharpness(self, sharpness: float | None) -> "Assessment":
+        """For the same network after more training, which has made it surer of everything."""
+        if sharpness is None or self.sharpness is None:
+            return self
+        return replace(self, slope=round(self.slope * self.sharpness / sharpness, 6), sharpness=sharpness)
 
     def placed(self, scope: Scope | None) -> Scope | None:
         """The detector, set to the distances of real requests."""
@@ -39,29 +50,47 @@ class Assessment:
         return Scope(scope.centre, scope.whitening, *self.distances)
 
 
+def measure_sharpness(network: Network, pipeline: Pipeline, split: Split) -> float | None:
+    if not is_crf(pipeline.settings) or pipeline.reads_any_length:
+        return None
+    sample = split.training[:: max(1, len(split.training) // _TEXTS_FOR_SHARPNESS)]
+    trees = parse_all(network, pipeline, [example.tree.text for example in sample])
+    return sharpness_of([tree.confidence or 0.0 for tree in trees if tree])
+
+
 def assess(
-    pipeline: Pipeline, embed_texts: EmbedTexts, split: Split, parses: Sequence[Parse | None]
+    pipeline: Pipeline,
+    embed_texts: EmbedTexts,
+    split: Split,
+    parses: Sequence[Parse | None],
+    sharpness: float | None,
 ) -> tuple[Assessment, Scope | None]:
     """`parses` are those of the dev data, with None for each text that was refused."""
     trained_on = {example.tree.text for example in split.training}
+    predictions = predictions_of(pipeline, split.dev, parses)
     unseen = [
-        (example, parse)
-        for example, parse in zip(split.dev, parses, strict=True)
-        if parse and parse.embedding is not None and example.tree.text not in trained_on
+        (example, prediction, parse.embedding)
+        for example, prediction, parse in zip(split.dev, predictions, parses, strict=True)
+        if prediction and parse and parse.embedding is not None and example.tree.text not in trained_on
     ]
     line = fit_calibration(
-        [parse.tree.confidence or 0.0 for _, parse in unseen],
-        [is_right(example, parse.tree) for example, parse in unseen],
+        [prediction.confidence or 0.0 for _, prediction, _ in unseen],
+        [is_right(example, prediction) for example, prediction, _ in unseen],
+        sharpness,
     )
-    real = [parse.embedding for example, parse in unseen if example.tree.label not in pipeline.marked_intents]
+    real = [
+        embedding for example, _, embedding in unseen if example.tree.label not in pipeline.marked_intents
+    ]
     scope = fit_scope(pipeline, embed_texts, split.training) if len(real) >= LEAST_FOR_SCOPE else None
     distances = None
     if scope is not None:
-        own = [scope.distance(embedding) for embedding in real if embedding is not None]
+        own = [scope.distance(embedding) for embedding in real]
         weights = len(own), _WORTH_OF_TRAINING_TEXTS
         distances = fmean((fmean(own), scope.typical), weights), fmean((stdev(own), scope.spread), weights)
-    scores = score(split.dev, trees_of(parses))
-    return Assessment(scores.exact_match, scores.brackets.f1, line.slope, line.shift, distances), scope
+    scores = score(split.dev, predictions)
+    return Assessment(
+        scores.exact_match, scores.brackets.f1, line.slope, line.shift, distances, line.version, sharpness
+    ), scope
 
 
 def inherited(assessment: Assessment, warm_start: WarmStart) -> Assessment:

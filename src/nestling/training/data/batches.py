@@ -6,6 +6,7 @@ from itertools import count
 
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import SUBWORD_IDS, Arrays, Subwords, Words
+from nestling.training.augmentation.arguments import ArgumentReplacer
 from nestling.training.augmentation.noise import Noise
 from nestling.training.augmentation.slot_replacement import Sample, SlotReplacer
 from nestling.training.data.samples import few_enough_nodes
@@ -47,7 +48,11 @@ def endless_batches(
     plan: Plan,
 ) -> Iterator[list[Arrays]]:
     """The same batches for the same seed, so that a resumed run can skip to where it stopped."""
-    replacer = SlotReplacer(samples, plan.slot_replacement, _listed_words(pipeline))
+    replacer = (
+        ArgumentReplacer(samples, plan.slot_replacement, pipeline)
+        if pipeline.schema.tools
+        else SlotReplacer(samples, plan.slot_replacement, _listed_words(pipeline))
+    )
     noise = Noise(pipeline.tokenizer, words, plan.word_masking, plan.spoken_form)
     for epoch in count():
         rng = random.Random(f"{pipeline.settings.seed} {epoch}")

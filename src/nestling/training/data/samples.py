@@ -6,7 +6,7 @@ from nestling.dataset import Example
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import Subwords
 from nestling.errors import DataError, TextTooLongError, or_refusal
-from nestling.outline import Outline, between, outline_of
+from nestling.outline import Outline, between
 from nestling.training.augmentation.slot_replacement import Sample
 from nestling.words import words_of
 
@@ -21,9 +21,9 @@ def samples_of(examples: Sequence[Example], pipeline: Pipeline) -> list[Sample[S
             faults.append(f"{example.place}: {cut}")
             continue
         _, words = cut
-        outline = outline_of(example.tree)
+        outline = pipeline.schema.outline_of(example.tree)
         own = [
-            Sample(words[start:end], Outline(outline.root, between(outline.nodes, start, end)))
+            Sample(words[start:end], outline._replace(nodes=between(outline.nodes, start, end)))
             for start, _, end in pipeline.windows(words)
         ]
         samples += own

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Hashable, Sequence, Set
 from dataclasses import dataclass
 
+from nestling.choices import single_intents
 from nestling.dataset import Example
 from nestling.decoding.gazetteer import key_of
 from nestling.outline import outline_of
 from nestling.runtime.manifest import digest_of
+from nestling.tree import Label
 
 _SHARE = 0.1
 _LEAST, _MOST = 5, 1000
@@ -69,10 +71,20 @@ def hold_out(
 
 
 def _traits(example: Example) -> set[Hashable]:
+    """Of several intents on one text, each is learnt on its own, so their combination is no trait."""
     outline = outline_of(example.tree)
+    is_joined = len(intents := single_intents(outline.root)) > 1
     nesting = zip(outline.parent_labels(), outline.nodes, strict=True)
     return {
-        outline.root,
+        *([Label("intent", name) for name in intents] if is_joined else [outline.root]),
         *outline.chains().values(),
-        *((outer, node.label) for outer, node in nesting),
+        *((outer, node.label) for outer, node in nesting if not (is_joined and outer == outline.root)),
+        *((node.label, repr(own)) for node in outline.with_root() for own in (node.choices or {}).items()),
     }
+
+
+def share_of_rare(examples: Sequence[Example]) -> float:
+    """Of the examples, those that can never be held out, and of which a dev score therefore says nothing."""
+    traits = [_traits(example) for example in examples]
+    counts = Counter(trait for own in traits for trait in own)
+    return sum(any(counts[trait] <= _KEPT_OF_EACH for trait in own) for own in traits) / len(examples)

@@ -1,4 +1,4 @@
-"""New texts for a teacher to label: the examples, with slots swapped and some words changed."""
+"""New texts for a teacher to label: the examples, with slots replaced and some words changed."""
 
 import random
 from collections.abc import Iterator, Sequence

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from nestling.choices import ANY_INTENTS
 from nestling.dataset import Example, Place
 from nestling.decoding.gazetteer import key_of
 from nestling.decoding.pipeline import Pipeline
@@ -64,8 +65,8 @@ def _unseen(messages: Mapping[Place, str], known: Iterable[Example]) -> dict[Pla
 class _Teacher:
     def __init__(self, model: Model, student: Pipeline, processes: ProcessGroup, reporter: Reporter) -> None:
         self._model, self._student, self._processes, self._reporter = model, student, processes, reporter
-        known = model.pipeline.schema.index
-        if missing := [str(label) for label in student.schema.labels if label not in known]:
+        labels = {*student.schema.labels, *student.schema.combinations} - {ANY_INTENTS}
+        if missing := sorted(str(label) for label in labels if not model.pipeline.schema.knows(label)):
             raise DataError(
                 f"the teacher does not know {', '.join(missing[:5])}{' and more' * (len(missing) > 5)}, and "
                 "would teach the model to miss such labels; train the teacher on this data first"
@@ -124,7 +125,7 @@ def mixed(own: Sequence[Example], labelled: Sequence[Example]) -> list[Example]:
 def _fault(tree: Tree | TextTooLongError, student: Pipeline) -> str | None:
     if isinstance(tree, TextTooLongError):
         return "it is too long for the teacher"
-    if any(node.full_label not in student.schema.index for node in tree.walk()):
+    if any(not student.schema.knows(node.full_label) for node in tree.walk()):
         return "the teacher gave it a label that no example has"
     if tree.out_of_scope and tree.label not in student.marked_intents:
         return "the teacher calls it out of scope"

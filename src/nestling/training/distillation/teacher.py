@@ -29,7 +29,7 @@ def teacher_job(student: Job, checkpoint: Checkpoint) -> Job:
     if (name := own.distillation.teacher_encoder) is not None:
         training, init = TrainingSettings(bf16=own.training.bf16), None
         settings = Settings(encoder=name, seed=own.seed, training=training, scope=own.scope)
-    job = Job(split.training, split.dev, student.gazetteer, settings, checkpoint.teacher, init)
+    job = Job(split.training, split.dev, student.gazetteer, settings, checkpoint.teacher, init, student.tools)
     return replace(job, resume=student.resume, student_split=replace(split, is_held_out=False))
 
 

@@ -17,16 +17,15 @@ from nestling.runtime.folder import GAZETTEER, SCOPE, TOKENIZER, WEIGHTS, write_
 from nestling.runtime.manifest import Manifest
 from nestling.runtime.pools import in_threads
 from nestling.runtime.session import Graphs
-from nestling.scoring import is_right, score
-from nestling.training.calibration.assessment import Assessment, assess, inherited
+from nestling.scoring import Prediction, is_right, score
+from nestling.training.calibration.assessment import Assessment, assess, inherited, measure_sharpness
 from nestling.training.calibration.out_of_scope import fit_scope
 from nestling.training.data.splits import Split, fingerprint
 from nestling.training.export.onnx_graphs import exchanges, export_graphs
 from nestling.training.export.quantisation import quantise
 from nestling.training.networks.base import Network
-from nestling.training.networks.inference import parse_all, trees_of
+from nestling.training.networks.inference import parses_of, predictions_of
 from nestling.training.networks.warm_start import SEEN, WarmStart
-from nestling.tree import Tree
 
 # Modules, not distributions: onnxruntime may come as onnxruntime-gpu.
 _LIBRARIES = ("nestling", "torch", "transformers", "tokenizers", "onnx", "onnxruntime")
@@ -52,7 +51,7 @@ def save_model(
     dev, by_length = split.dev, sorted((example.tree.text for example in split.training), key=len)
     positions = {(len(by_length) - 1) * step // (_SAMPLED_TEXTS - 1) for step in range(_SAMPLED_TEXTS)}
     sampled = exchanges(network, pipeline, [by_length[position] for position in sorted(positions)])
-    trained = parse_all(network, pipeline, [example.tree.text for example in dev])
+    trained = predictions_of(pipeline, dev, parses_of(network, pipeline, [each.tree.text for each in dev]))
     graphs, precision, exported = export_graphs(network, pipeline, sampled, scratch), "float32", None
     if pipeline.settings.quantise:
         (scratch / "int8").mkdir()
@@ -60,18 +59,22 @@ def save_model(
         for name, path in graphs.items():
             quantise(path, small[name], [request for request, _ in sampled if request.graph == name])
         parses = _parses(pipeline, Graphs(small), dev)
-        if not loses_accuracy(dev, trained, trees_of(parses)):
+        if not loses_accuracy(dev, trained, predictions_of(pipeline, dev, parses)):
             graphs, precision, exported = small, "int8", parses
     sessions, learnt = Graphs(graphs), [*split.training, *(dev if assessment else ())]
 
     def embed_texts(texts: Sequence[str]) -> Iterator[Array]:
         return in_threads(lambda text: sessions(next(pipeline.parse(text)))[SENTENCE_EMBEDDING], texts, None)
 
+    sharpness = measure_sharpness(network, pipeline, split)
     if assessment is None:
         before_export = score(dev, trained).exact_match
-        assessment, scope = assess(pipeline, embed_texts, split, exported or _parses(pipeline, sessions, dev))
+        assessment, scope = assess(
+            pipeline, embed_texts, split, exported or _parses(pipeline, sessions, dev), sharpness
+        )
     else:
         before_export, scope = None, fit_scope(pipeline, embed_texts, learnt)
+        assessment = assessment.for_sharpness(sharpness)
     if warm_start and not split.is_typical and warm_start.manifest.settings.model == pipeline.settings.model:
         assessment, record = inherited(assessment, warm_start), record | {"keeps_calibration": True}
     scope = assessment.placed(scope)
@@ -115,9 +118,7 @@ def _parses(pipeline: Pipeline, graphs: Graphs, dev: Sequence[Example]) -> list[
     return list(in_threads(attempt, dev, None))
 
 
-def loses_accuracy(
-    dev: Sequence[Example], before: Sequence[Tree | None], after: Sequence[Tree | None]
-) -> bool:
+def loses_accuracy(dev: Sequence[Example], before: Sequence[Prediction], after: Sequence[Prediction]) -> bool:
     """Rounding flips close calls both ways, so the net loss must also pass two standard deviations."""
     if score(dev, before).brackets.f1 - score(dev, after).brackets.f1 > _TOLERATED_F1_LOSS:
         return True

@@ -15,7 +15,7 @@ from nestling.errors import ModelError
 from nestling.files import PARTIAL_SUFFIX, replacing
 from nestling.settings import Settings, ValueSettings, from_stored, to_stored
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2  # its assessment has a version and a sharpness, which that of format 1 lacks
 _STATE = "state.pt"
 _LOCK = "lock"
 _EXPORT = "export"
@@ -76,7 +76,7 @@ class Checkpoint:
             raise ModelError(
                 f"the checkpoint in {self.folder} is damaged; train again without --resume"
             ) from error
-        if version != _FORMAT_VERSION:
+        if version not in range(1, _FORMAT_VERSION + 1):
             raise ModelError(f"the checkpoint in {self.folder} has format {version!r}; upgrade Nestling")
         same = {
             "data": stored["data_digest"] == self._data_digest,

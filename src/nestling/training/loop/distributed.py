@@ -24,7 +24,7 @@ class ProcessGroup:
             DistributedDataParallelKwargs(find_unused_parameters=True),
             InitProcessGroupKwargs(timeout=_LONGEST_WAIT),
         ]
-        # Unless it is told to use the CPU, accelerate runs each process of a group on CPUs on its own.
+        # Unless it is told to use the CPU, accelerate does not join processes that have no GPU.
         # It keeps one device for the life of a process, so the network is placed by us.
         self.accelerator = Accelerator(
             cpu=is_launched and device == "cpu", device_placement=False, kwargs_handlers=handlers

@@ -4,7 +4,8 @@ import math
 from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeVar
 
-from nestling.settings import Settings, released_keys
+from nestling.decoding.pipeline import Pipeline
+from nestling.settings import released_keys
 from nestling.training.augmentation.slot_replacement import REPLACED_SHARE
 from nestling.training.data.splits import Split
 from nestling.training.networks.base import Network
@@ -18,6 +19,7 @@ _BATCH_SIZES = ((150, 8), (2000, 16), (math.inf, 32))  # for fewer instances tha
 _MOST_EPOCHS, _LEAST_EPOCHS = 100, 2
 _EPOCHS_TIMES_ROOT = 560  # over the root of the examples: 25 epochs for 500, and 3 for 30,000
 _LEAST_EXAMPLES_READ = 9000  # 60 epochs for 150 examples
+_MOST_EPOCHS_OF_CALLS, _LEAST_CALLS_READ = 50, 4000  # requests are long, and so teach more each
 _WARMUP_DIVISOR, _LONGEST_WARMUP = 10, 500
 _LEAST_WARMUPS = 3  # a paper's warm-up can outlast a small dataset
 _READ_FOR_EACH_DEV_EXAMPLE = 4  # training examples, between two dev checks
@@ -56,13 +58,14 @@ class Plan:
         return float((max(1, self.warmup) / (update + 1)) ** _DECAY_POWERS[schedule])
 
 
-def make_plan(
-    settings: Settings, network: Network, examples: int, instances: int, split: Split, has_intents: bool
-) -> Plan:
+def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: int, split: Split) -> Plan:
+    settings, schema, has_intents = pipeline.settings, pipeline.schema, not pipeline.reads_any_length
     given, augmentation, encoder = settings.training, settings.augmentation, network.encoder
     batch_size = given.batch_size or next(size for most, size in _BATCH_SIZES if instances < most)
     epoch = math.ceil(instances / batch_size)
     usual = min(_MOST_EPOCHS, max(_EPOCHS_TIMES_ROOT / math.sqrt(examples), _LEAST_EXAMPLES_READ / examples))
+    if schema.tools:
+        usual = min(usual, max(_MOST_EPOCHS_OF_CALLS, _LEAST_CALLS_READ / examples))
     epochs = given.epochs or round(max(_LEAST_EPOCHS, usual * network.passes) * encoder.passes)
     least = 0 if given.epochs else _LEAST_WARMUPS * (given.warmup or 0)
     updates = given.updates or max(least, epochs * epoch)

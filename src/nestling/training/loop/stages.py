@@ -8,14 +8,14 @@ from typing import Any
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import Arrays
 from nestling.scoring import Scores, score
-from nestling.training.calibration.assessment import Assessment, assess
+from nestling.training.calibration.assessment import Assessment, assess, measure_sharpness
 from nestling.training.data.splits import Split
 from nestling.training.loop.checkpoint import Checkpoint
 from nestling.training.loop.distributed import ProcessGroup
 from nestling.training.loop.plan import Plan
 from nestling.training.loop.trainer import Trainer, deferred_interrupt
 from nestling.training.networks.base import Network
-from nestling.training.networks.inference import embed_texts, parse_all, parses_of
+from nestling.training.networks.inference import embed_texts, parses_of, predictions_of
 from nestling.training.progress import Reporter
 
 Batches = Iterator[list[Arrays]]
@@ -57,12 +57,17 @@ class Stages:
 
     def _check(self) -> Scores:
         dev = self.processes.shard(self.split.dev)
-        own = score(dev, parse_all(self.network, self.pipeline, [example.tree.text for example in dev]))
+        parses = parses_of(self.network, self.pipeline, [example.tree.text for example in dev])
+        own = score(dev, predictions_of(self.pipeline, dev, parses))
         return sum(self.processes.gather(own), Scores())
 
     def _assess(self) -> Assessment:
         parses = parses_of(self.network, self.pipeline, [example.tree.text for example in self.split.dev])
-        return assess(self.pipeline, partial(embed_texts, self.network, self.pipeline), self.split, parses)[0]
+        embed, sharpness = (
+            partial(embed_texts, self.network, self.pipeline),
+            measure_sharpness(self.network, self.pipeline, self.split),
+        )
+        return assess(self.pipeline, embed, self.split, parses, sharpness)[0]
 
     def _run(
         self, trainer: Trainer, batches: Batches, check: Callable[[], Scores] | None, kept: Assessment | None

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 
 import torch
 
+from nestling.calls.answers import Answer
+from nestling.dataset import Example
 from nestling.decoding.pipeline import Parse, Pipeline
 from nestling.decoding.steps import SENTENCE_EMBEDDING, Array, Arrays, Request
 from nestling.errors import TextTooLongError
 from nestling.training.networks.base import Network
 from nestling.training.networks.padding import padded
 from nestling.tree import Tree
+from nestling.values.filling import Values
 
 _CHARACTERS_A_BATCH = 2000
 
@@ -37,6 +40,20 @@ def parse_all(network: Network, pipeline: Pipeline, texts: Sequence[str]) -> lis
 
 def trees_of(parses: Sequence[Parse | None]) -> list[Tree | None]:
     return [parse.tree if parse else None for parse in parses]
+
+
+def predictions_of(
+    pipeline: Pipeline, examples: Sequence[Example], parses: Sequence[Parse | None]
+) -> list[Tree | Answer | None]:
+    """What is scored: the calls, where an example gives calls, and otherwise the tree."""
+    values = Values(pipeline, {})
+
+    def prediction(example: Example, tree: Tree | None) -> Tree | Answer | None:
+        if tree is None or example.calls is None:
+            return tree
+        return values.answer(values.fill(tree, values.reference_time(example.now, None)))
+
+    return list(map(prediction, examples, trees_of(parses)))
 
 
 def parses_of(network: Network, pipeline: Pipeline, texts: Sequence[str]) -> list[Parse | None]:

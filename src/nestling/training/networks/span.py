@@ -21,6 +21,7 @@ from nestling.training.networks.base import (
     summed_cross_entropy,
     unpadded,
 )
+from nestling.training.networks.choice_head import ChoiceHead, choice_rows
 from nestling.training.networks.crf import crf_loss
 from nestling.training.networks.dropout import Dropout
 from nestling.training.networks.lstm import LstmEncoder
@@ -49,6 +50,7 @@ class EdgeScorer(nn.Module):
 class SpanNetwork(Network):
     class_weights: Tensor
     is_node: Tensor
+    chain_labels: Tensor
 
     def __init__(self, encoder: Encoder, pipeline: Pipeline) -> None:
         super().__init__(encoder, pipeline)
@@ -67,11 +69,15 @@ class SpanNetwork(Network):
         )
         self.activation = nn.Sequential(nn.ReLU(), Dropout(dropout))
         self.roots = nn.Linear(span.hidden, len(self.schema.roots))
-        self.nodes = nn.Linear(span.hidden, 1 + len(self.classes))
+        # Tools allow chains that no example has, so there a chain scores the sum of its labels.
+        self.nodes = nn.Linear(
+            span.hidden, 1 + len(self.schema.labels if self.schema.tools else self.classes)
+        )
         self.nodes.bias.data[1:] = -6  # nearly every span is empty
         self.tags = (
             TaggingLoss(encoder.width, self.schema) if span.tagging_loss and self.schema.inner else None
         )
+        self.choices = ChoiceHead(encoder.width, self.schema) if self.schema.choices else None
         self.edges = None
         if span.edges:
             self.edges = EdgeScorer(len(self.schema.labels), span.hidden, dropout)
@@ -80,13 +86,20 @@ class SpanNetwork(Network):
         weights = torch.tensor([empty_weight] + [1.0] * len(self.classes))
         self.register_buffer("class_weights", weights, persistent=False)
         self.register_buffer("is_node", (torch.arange(len(weights)) > 0).float(), persistent=False)
+        if self.schema.tools:
+            members = [
+                [0, *(label in chain for label in self.schema.labels)] for chain in ((), *self.classes)
+            ]
+            self.register_buffer("chain_labels", torch.tensor(members).float(), persistent=False)
 
     def scores(self, subwords: Tensor, first: Tensor, last: Tensor, starts: Tensor, ends: Tensor) -> Tensors:
         """roots [batch, roots]; nodes [batch, spans, classes]; edges [batch, spans, child, parent]."""
-        spans, _, scores = self._node_scores(subwords, first, last, starts, ends)
+        spans, states, scores = self._node_scores(subwords, first, last, starts, ends)
         if self.edges is not None:
             children = torch.arange(len(self.schema.labels), device=subwords.device)
             scores["edges"] = self.edges(spans[:, :, None, self.hidden :], children).log_softmax(-1)
+        if self.choices is not None:
+            scores["choices"] = self.choices(states)
         return scores
 
     def _node_scores(
@@ -96,8 +109,11 @@ class SpanNetwork(Network):
         spans, states = self.features(self.encoder, subwords, first, last)
         hidden = self.activation(spans[..., : self.hidden] if self.edges is not None else spans)
         whole_text = span_index(0, ends.amax(1, keepdim=True))
-        is_node = self.is_node  # "no node" scores 0
-        nodes = nn.functional.linear(hidden, self.nodes.weight * is_node[:, None], self.nodes.bias * is_node)
+        weight, bias = self.nodes.weight, self.nodes.bias
+        if self.schema.tools:
+            nodes = nn.functional.linear(hidden, self.chain_labels @ weight, self.chain_labels @ bias)
+        else:  # "no node" scores 0
+            nodes = nn.functional.linear(hidden, weight * self.is_node[:, None], bias * self.is_node)
         roots = self.roots(pick(hidden, whole_text))[:, 0]
         return (
             spans,
@@ -109,7 +125,8 @@ class SpanNetwork(Network):
         edges: Rows = dict.fromkeys(("edges.children_labels", "edges.parents.2"), schema.labels)
         return {
             "roots": schema.roots,
-            "nodes": [None, *schema.chains],
+            "nodes": [None, *([(label,) for label in schema.labels] if schema.tools else schema.chains)],
+            "choices": choice_rows(schema),
             "tags": tag_rows(schema),
             **edges,
         }
@@ -125,6 +142,8 @@ class SpanNetwork(Network):
             link = self.schema.index[node.label], self.schema.index[parent]
             edges.setdefault(span_index(node.start, node.end), link)  # links inside a chain have no score
         instance["edges"] = integers([(span, *link) for span, link in edges.items()]).reshape(-1, 3)
+        if self.choices is not None:
+            instance |= self.choices.targets(words, outline)
         return [{**instance, "tagged": tagged(self.schema, outline)}]
 
     def forward(self, batch: Tensors) -> Tensor:
@@ -137,6 +156,8 @@ class SpanNetwork(Network):
             loss = _SHARE_OF_SPAN_LOSS * loss + crf_loss(self.decoder.grammar, scores, batch)
         if self.tags is not None:
             loss = loss + self.tags.summed_loss(states, batch)
+        if self.choices is not None:
+            loss = loss + self.choices.summed_loss(states, batch)
         if self.edges is not None:
             where, children, parents = batch["edges"].unbind(-1)
             edges = self.edges(pick(spans, where)[..., self.hidden :], children.clamp(min=0))

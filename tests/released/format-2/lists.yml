@@ -1,0 +1,4 @@
+nlu:
+- synonym: Roma
+  examples: |
+    - rome
