@@ -16,6 +16,7 @@ OTHER_ROWS = {
     "training-step": "training_step",
     "growth": "growth",
     "values": "values",
+    **dict.fromkeys(("weather-from-calls", "snips-from-calls", "call-latency"), "calls"),
     "rasa": "peers",
     **dict.fromkeys(("serving", "stalled"), "serving"),
     "long-text": "users_files",

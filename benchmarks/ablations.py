@@ -34,9 +34,12 @@ def _of_domain(domain: str, bench: Bench) -> Result:
 ablations_weather, ablations_reminder = partial(_of_domain, "weather"), partial(_of_domain, "reminder")
 
 
-def ablations_snips(bench: Bench) -> Result:
+def few_snips(bench: Bench) -> list[nestling.Tree]:
     by_intent = defaultdict(list)
     for tree in nestling.read(*(bench.data / path for path in SNIPS.train)):
         by_intent[tree.label].append(tree)
-    examples = [tree for own in by_intent.values() for tree in own[:_EXAMPLES_AN_INTENT]]
-    return _ablations(bench, "snips", examples, SNIPS.dev[0])
+    return [tree for own in by_intent.values() for tree in own[:_EXAMPLES_AN_INTENT]]
+
+
+def ablations_snips(bench: Bench) -> Result:
+    return _ablations(bench, "snips", few_snips(bench), SNIPS.dev[0])

@@ -68,7 +68,7 @@ class Bench:
     def accuracy(self, name: str) -> Result:
         row, model = ROWS[name], self.model(name)
         manifest, parser = read_manifest(model), nestling.load(model)
-        test = nestling.read(self.data / row.data.test)
+        test = nestling.read(*sorted(self.data.glob(row.data.test)))
         figures = _figures(nestling.evaluate(parser, test))
         if row.data.domain and row.section == "defaults" and manifest.settings.model == "span":
             figures["spoken_exact_match"] = spoken_exact_match(parser, test)
@@ -107,6 +107,8 @@ def _figures(scores: Scores) -> Result:
         "calibration_error": scores.calibration_error,
         "turned_away": scores.out_of_scope / scores.count,
         "validity": scores.validity,
+        "intent_f1": scores.intent_scores.f1,
+        "answered_at_98": found[1].total / scores.count if (found := scores.answered_at(0.98)) else 0.0,
     }
 
 

@@ -10,7 +10,7 @@ class Data:
 
     train: tuple[str, ...]
     dev: tuple[str, ...]  # with none, training holds some out
-    test: str
+    test: str  # it may be a pattern
     domain: str | None = None  # of TOPv2, whose other domains are out of its scope
     has_intents: bool = True
 
@@ -58,6 +58,7 @@ ACE = Data(("ace2005/mrc-ner.train",), ("ace2005/mrc-ner.dev",), "ace2005/mrc-ne
 # About as many sentences as ACE2005 has.
 LIKE_ACE = Data(GENIA.train * 4, GENIA.train, GENIA.test, has_intents=False)
 PIZZA = Data(("formats/luis/Pizza_v7.json",), (), "formats/luis/Pizza_v7.json")
+BANKING = Data(tuple(f"nlupp/banking/fold{fold}.json" for fold in range(10)), (), "nlupp/banking/fold1?.json")
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SUPPORTED = {"leave_out": ["UNSUPPORTED*"]}
 # A third of the paper's epochs, made up for by a higher learning rate that falls to zero.
@@ -94,6 +95,14 @@ def _domain_rows(domain: str, at_25: str, at_500: str) -> dict[str, Row]:
         f"{domain}-25-taught": Row(
             "sources", few, teacher=f"{domain}-25-accurate", unlabelled=f"topv2/{domain}_train.tsv"
         ),
+    }
+
+
+def _order_rows(menu: str) -> dict[str, Row]:
+    files, test = (f"orders/{menu}/tools.json", f"orders/{menu}/train.jsonl"), f"orders/{menu}/test.jsonl"
+    return {
+        f"{menu}-synonyms": Row("calls", Data((*files, f"orders/{menu}/synonyms.json"), (), test)),
+        menu: Row("calls", Data(files, (), test)),
     }
 
 
@@ -165,6 +174,9 @@ ROWS = {
     "luis-pizza-span": Row("", PIZZA),
     "genia-span": Row("slots", GENIA),
     "genia-rine": Row("slots", GENIA, {"model": "rine", "training": {"epochs": 4}}),
+    **_order_rows("burger"),
+    **_order_rows("sub"),
+    "nlupp-banking": Row("intents", BANKING),
     **_costly_rows(),
 }
 

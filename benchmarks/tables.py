@@ -52,6 +52,9 @@ _COLUMNS: dict[str, Column] = {
     "F1": _mean("slot_f1"),
     "Nested F1": _if_enough_nested("nested_slot_f1"),
     "Lost to 8 bits": _lost("exact_match_before_export", "exact_match"),
+    "Intent F1": _mean("intent_f1"),
+    "Answered at 98% precision": _mean("answered_at_98", form=".0f"),
+    "Dev exact match": _mean("dev_exact_match"),
     "Updates": _mean("updates", 1, ",.0f"),
     "Minutes": _mean("training_seconds", 1 / 60, ".1f"),
     "Dev examples": _mean("dev_examples", 1, ",.0f"),
@@ -74,6 +77,11 @@ _TABLES = {  # the section of their rows, and their columns
     "defaults": ("defaults", (*_TREES, "Each seed", "Lost to 8 bits", "Minutes")),
     "sources": ("sources", (*_TREES, "Minutes")),
     "tiny": ("tiny", (*_TREES, "Minutes")),
+    "calls": (
+        "calls",
+        ("Exact match", "Each seed", "Answered at 98% precision", "Calibration error", "Minutes"),
+    ),
+    "intents": ("intents", ("Intent F1", "Exact match", "Dev exact match", "Calibration error", "Minutes")),
     "trust": ("defaults", _TRUST),
     "papers": ("papers", (*_TREES, "Each seed", "Updates", "Minutes")),
     "slots": ("slots", ("Exact match", "Precision", "Recall", "F1", "Nested F1", "Minutes")),
@@ -180,6 +188,18 @@ _OTHER_FIGURES = (
         "Microsoft's LUIS sample `Pizza_v7.json`, read and trained on with no flag",
         "{texts} texts, {entities:,} entities, {depth} deep",
     ),
+    (
+        "call-latency",
+        "`call` on a model of tools, against `parse` on a model of trees; both are of weather's 25 SPIS",
+        "{ratio:.2f}× ({call_ms:.2f} ms against {parse_ms:.2f} ms); {ratio_of_trees:.2f}× for `call` on the "
+        "model of trees",
+    ),
+    (
+        "call-latency",
+        "The same for `burger`, on its test orders",
+        "{ratio_of_orders:.2f}× ({order_ms:.2f} ms)",
+    ),
+    ("call-latency", "What a reused list of 10,000 `values` adds to a call", "{added_by_values_ms:.2f} ms"),
     ("demo", "`nestling demo`, the whole command", "{seconds} s"),
     (
         "rine-against-seq2seq",
@@ -200,6 +220,12 @@ def _other_table() -> str:
         for name, what, figure in _OTHER_FIGURES
     ]
     return _table(["Row", "What", "Figure"], rows)
+
+
+def _from_calls_table() -> str:
+    found = {name: own for name in ("weather-from-calls", "snips-from-calls") if (own := read_seeds(name))}
+    rows = [[f"`{name}`", _mean("from_spans")(own), _mean("from_calls")(own)] for name, own in found.items()]
+    return _table(["Row", "Trained on spans", "Trained on calls"], rows)
 
 
 def _ablations_table() -> str:
@@ -274,6 +300,7 @@ def filled(page: str) -> str:
             "unrun": _unrun_list,
             "validity": _validity,
             "ablations": _ablations_table,
+            "from_calls": _from_calls_table,
             "peers": _peers_table,
             "growth": _growth_table,
             "values": _values_table,
