@@ -92,8 +92,8 @@ def test_a_date_is_counted_from_the_rows_now_and_serves_both_calls(read):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ({"minutes": 90}, "an hour and a half"),
-        ({"length": "PT1H30M"}, "an hour and a half"),
+        ({"minutes": 90}, "hour and a half"),
+        ({"length": "PT1H30M"}, "hour and a half"),
         ({"starts": "18:30"}, "6.30 pm"),
     ],
 )
@@ -104,7 +104,7 @@ def test_a_value_is_found_in_the_unit_or_form_of_its_parameter(arguments, words,
 
 def test_a_call_with_no_arguments_gets_words_of_its_own(read):
     assert tree(read("please stop, and a salad", call("order", dish="salad"), tiny.STOP)) == (
-        "please [IN:stop_music stop ] , and a [IN:order [SL:dish salad ] ]"
+        "[IN:stop_music please stop ] , and a [IN:order [SL:dish salad ] ]"
     )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nestling.alignment.arguments import Argument
 from nestling.calls.comparing import value_key
 from nestling.calls.names import likeness, spoken
-from nestling.calls.tools import RESOLVED_TYPES
+from nestling.calls.tools import DATED_TYPES, RESOLVED_TYPES
 from nestling.decoding.gazetteer import folded, key_of
 from nestling.values.arguments import argument_of
 from nestling.values.conventions import Conventions
@@ -101,21 +101,18 @@ class Finder(NamedTuple):
                 (is_same := value_key(value) == value_key(argument.value)) or is_undated
             ):
                 scores[start, end] = (CERTAIN if is_same else _UNDATED) + (end - start) * _FOR_EACH_WORD / 2
-        # The longest run is the value's whole phrase, but less the words that add nothing, such as "at".
+        # A value's phrase is its longest run, less what adds nothing. Before a number, any such word does.
+        is_dated = parameter.type in DATED_TYPES
         return {
-            run: score
-            for run, score in scores.items()
-            if not any(_is_filler(sentence.keys[word]) and rest in scores for word, rest in _trimmed(run))
+            (start, end): score
+            for (start, end), score in scores.items()
+            if not ((start + 1, end) in scores and (not is_dated or _is_filler(sentence.keys[start])))
+            and not ((start, end - 1) in scores and _is_filler(sentence.keys[end - 1]))
         }
 
 
 def _is_filler(key: str) -> bool:
     return key in FILLER or not key[0].isalnum()
-
-
-def _trimmed(run: Run) -> tuple[tuple[int, Run], ...]:
-    start, end = run
-    return (start, (start + 1, end)), (end - 1, (start, end - 1))
 
 
 def _literal(sentence: Sentence, keys: Sequence[tuple[str, ...]]) -> Iterator[tuple[Run, float]]:
@@ -135,7 +132,7 @@ def _alike(sentence: Sentence, keys: Sequence[tuple[str, ...]], least: float) ->
 
 def _likeness(words: Sequence[str], key: Sequence[str]) -> float:
     score = max(likeness(" ".join(words), " ".join(key)), likeness("".join(words), "".join(key)))
-    if len(words) == len(key) and all(
+    if len(words) == len(key) > 1 and all(
         ours[:2] == theirs[:2] for ours, theirs in zip(words, key, strict=True)
     ):
         score += _WORD_FOR_WORD

@@ -15,6 +15,10 @@ from nestling.calls.tools import Tool
 from nestling.decoding.gazetteer import key_of
 from nestling.tree import NO_INTENT, Label, Span, Tree, assemble
 
+_CLAUSE_BREAKS = frozenset({"and", "then", "also", *",;.!?"})
+_SHORT_WORD = 3  # letters; such words are in every description
+_LEAST_FIT = 0.4
+
 
 class Alignment(NamedTuple):
     tree: Tree
@@ -109,25 +113,20 @@ def _is_unsaid(call: Call, tools: Mapping[str, Tool], name: str) -> bool:
 
 
 def _clause(sentence: Sentence, tool: Tool, taken: Sequence[Run]) -> Run | None:
-    """For a call with no worded argument: the free word that is most like its name or description."""
-    named, described = spoken(tool.name).split(), key_of(tool.description).split()
+    """For a call with no worded argument: the free words that are most like its name and description.
 
-    def fit(word: int) -> float:
-        key = sentence.keys[word]
-        weight = min(1, len(key) / 4)  # short words are in every description
-        in_name, in_description = (
-            max((likeness(key, own) for own in words), default=0) for words in (named, described)
-        )
-        return weight * max(in_name, 0.6 * in_description)
+    A whole clause is better than the rest of one that another call stands in.
+    """
+    keys, described = sentence.keys, f"{spoken(tool.name)} {key_of(tool.description)}".split()
+    used = {word for start, end in taken for word in range(start, end)}
 
-    def is_free(word: int) -> bool:
-        return sentence.keys[word][0].isalnum() and not any(start <= word < end for start, end in taken)
+    def rank(run: Run) -> tuple[bool, float, int]:
+        start, end = run
+        is_whole = start - 1 not in used and end not in used
+        long_words = [key for key in keys[start:end] if len(key) > _SHORT_WORD]
+        fit = max((likeness(key, own) for key in long_words for own in described), default=0)
+        return is_whole, fit if fit > _LEAST_FIT else 0, end - start
 
-    stretches = [list(words) for free, words in groupby(range(len(sentence.keys)), is_free) if free]
-    if not stretches:
-        return None
-    best = max((word for stretch in stretches for word in stretch), key=fit)
-    if fit(best) > 0.3:
-        return best, best + 1
-    longest = max(stretches, key=len)
-    return longest[0], longest[-1] + 1
+    groups = groupby(range(len(keys)), lambda word: word not in used and keys[word] not in _CLAUSE_BREAKS)
+    stretches = [list(words) for is_free, words in groups if is_free]
+    return max(((own[0], own[-1] + 1) for own in stretches), key=rank, default=None)

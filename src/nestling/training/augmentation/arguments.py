@@ -80,15 +80,16 @@ def _leaves(outline: Outline) -> dict[int, Place]:
 
 
 def _as_several(sample: Sample[Subwords]) -> Sample[Subwords] | None:
-    """With its calls under a root that has no intent. None if it has no slot, or calls that share words."""
+    """With its calls under a root that has no intent. None if it has no call, or calls that share words."""
     words, outline = sample
     if outline.root == NO_INTENT:
         pairs = zip(outline.parents(), outline.nodes, strict=True)
         return (
             sample if all(node.label.kind == "intent" for parent, node in pairs if parent is None) else None
         )
-    if outline.root == NO_CALL or not outline.nodes:
+    if outline.root == NO_CALL:
         return None
-    end = max(node.end for node in outline.nodes)
-    call = Span(outline.root, outline.nodes[0].start, end, choices=outline.choices)
+    start = outline.nodes[0].start if outline.nodes else 0
+    end = max((node.end for node in outline.nodes), default=len(words))
+    call = Span(outline.root, start, end, choices=outline.choices)
     return Sample(words, Outline(NO_INTENT, (call, *outline.nodes)))
