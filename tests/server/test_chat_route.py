@@ -4,7 +4,9 @@ import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import takewhile
 from pathlib import Path
+from unittest.mock import ANY
 
 import openai
 import pydantic
@@ -13,6 +15,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
 
+import nestling
+from nestling import Call
+from nestling.server.conforming import conformed, read_tools
 from nestling.server.offers import distinct_legal_names
 
 DRIVE = "drive to oslo today"
@@ -36,9 +41,9 @@ def says(content, role="user"):
 GO, HELLO, OTHER = tool("GO", PLACE=STRING, TIME=STRING), tool("HELLO"), tool("get_weather", city=STRING)
 
 
-def ask(server, text, nestling=None, **request):
+def ask(server, text, extras=None, **request):
     messages = [says(text)] if isinstance(text, str) else text
-    extra = {"nestling": nestling} if nestling else None
+    extra = {"nestling": extras} if extras else None
     answer = server.openai.chat.completions.create(
         model="any", messages=messages, extra_body=extra, **request
     )
@@ -158,6 +163,18 @@ def test_calls_fit_the_requests_own_version_of_a_tool(server, version, expected)
     assert outcome(ask(server, DRIVE, tools=[version])) == expected
 
 
+def test_objects_in_a_list_are_held_to_their_version_too():
+    topping = {"properties": {"name": STRING, "amount": STRING}, "required": ["name"]}
+    [version] = read_tools({"order": {"properties": {"toppings": {"items": topping}}}}).values()
+    toppings = [{"name": "ham", "side": "left", "amount": None}, {"amount": "extra"}]
+    call = Call("order", {"toppings": toppings}, ("size", "toppings[0].amount", "toppings[1].side"))
+    assert conformed(call, version) == Call(
+        "order",
+        {"toppings": [{"name": "ham"}, {"amount": "extra"}]},
+        ("toppings[0].amount", "toppings[1].name"),
+    )
+
+
 def test_a_name_that_openai_forbids_is_mapped(bot):
     [model] = bot.openai.models.list()
     assert (model.id, model.object) == ("model", "model")
@@ -243,6 +260,79 @@ def test_other_refusals_have_openais_form_too(server):
         server.openai.embeddings.create(model="any", input="hi")
     assert refusal.value.body["message"] == "Not Found"
     assert server.upload("/v1/chat/completions", b"", 2**30).recv(12) == b"HTTP/1.1 413"
+
+
+@pytest.fixture(scope="module")
+def home(running, tools_model):
+    """These tests log less than a pipe holds."""
+    with running(tools_model, "--log-texts", "--threshold", "0.2") as server:
+        yield server
+
+
+STOP_AND_OFF = [("stop_music", {}), ("set_light", {"room": "bank", "on": False})]
+
+
+def test_several_calls_are_sent_together_or_not_at_all(home):
+    text = "stop and bank off"
+    whole = ask(home, text)
+    with home.openai.chat.completions.stream(model="any", messages=[says(text)]) as stream:
+        assert outcome(stream.get_final_completion()) == outcome(whole) == STOP_AND_OFF
+    assert len({call.id for call in whole.choices[0].message.tool_calls}) == 2
+    assert outcome(ask(home, text, parallel_tool_calls=False)) == "several_calls"
+    assert outcome(ask(home, "stop", parallel_tool_calls=False)) == STOP_AND_OFF[:1]
+    assert outcome(ask(home, text, tools=[tool("set_light"), OTHER])) in ("low_confidence", "not_offered")
+
+
+def test_a_text_for_no_tool_gets_a_call_only_on_demand(home):
+    stop = tool("stop_music")
+    assert (
+        outcome(ask(home, "good morning"))
+        == outcome(ask(home, "good morning", tools=[stop]))
+        == "out_of_scope"
+    )
+    assert outcome(ask(home, "good morning", tools=[stop, OTHER], tool_choice="required")) == "out_of_scope"
+    assert outcome(ask(home, "good morning", tools=[stop], tool_choice="required")) == STOP_AND_OFF[:1]
+
+
+def test_not_even_a_demanded_call_is_sent_without_an_argument(home):
+    answer = ask(home, "stop", tool_choice=tool("set_alarm"))
+    assert outcome(answer) == "missing_argument"
+    assert answer.nestling["calls"] == [{"name": "set_alarm", "arguments": ANY, "missing": ["time"]}]
+    for version, expected in [
+        (tool("set_alarm", time=STRING), "missing_argument"),
+        (tool("set_alarm", loud=STRING), [("set_alarm", {})]),
+    ]:
+        assert outcome(ask(home, "stop", tools=[version], tool_choice="required")) == expected
+
+
+def test_value_lists_count_for_one_request_on_every_route(home):
+    values = {"room": {"Riverside": ["bank"]} | {f"room {number}": [] for number in range(2000)}}
+    query = {"text": "bank on", "values": values}
+    assert home.post("/parse", json=query).json()["children"][0]["value"] == "Riverside"
+    assert home.post("/call", json=query).json()["calls"][0]["arguments"]["room"] == "Riverside"
+    assert outcome(ask(home, "bank on", {"values": values}))[0][1]["room"] == "Riverside"
+    assert outcome(ask(home, "bank on"))[0][1]["room"] == "bank"
+    for wrong, named in [({"rom": []}, "'room'"), ({"room": "hall"}, "a list"), ({"room": [[]]}, "a list")]:
+        refusal = home.post("/call", json={"texts": [], "values": wrong})
+        assert (refusal.status_code, named in refusal.text) == (422, True)
+        with pytest.raises(openai.BadRequestError, match=named):
+            ask(home, "bank on", {"values": wrong})
+
+
+def test_what_every_route_logs_reads_back_as_calls(home, tmp_path):
+    import tiny
+
+    when = {"now": "2030-01-02T05:00:00", "zone": "Asia/Tokyo"}
+    for path in ("/parse", "/call", "/model/parse"):
+        home.post(path, json={"text": "labs off"})
+    ask(home, "wake me at 7 am", when)
+    home.post("/call", json={"text": "the end"})
+    lines = takewhile(lambda line: b"the end" not in line, home.process.stdout)
+    (tmp_path / "log.jsonl").write_bytes(b"".join(lines))
+    *_, first, second, third, alarm = nestling.read(tmp_path / "log.jsonl", tools=tiny.TOOLS).examples
+    assert first.calls == second.calls == third.calls
+    assert [(call.name, call.arguments["room"]) for call in first.calls] == [("set_light", "labs")]
+    assert (alarm.calls[0].name, alarm.now.isoformat()) == ("set_alarm", "2030-01-02T05:00:00+09:00")
 
 
 def test_the_manuals_lines_fall_back_to_a_large_model(server, monkeypatch):

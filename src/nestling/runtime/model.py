@@ -66,7 +66,10 @@ class Model:
         return Parse(self._values.fill(tree, reference_time, lists), ranking, embedding)
 
     def call(self, text: str, options: ParseOptions = NO_OPTIONS) -> Answer:
-        return self._values.answer(self.parse(text, options).tree)
+        return self.answer(self.parse(text, options).tree)
+
+    def answer(self, tree: Tree) -> Answer:
+        return self._values.answer(tree)
 
     def parse_each(
         self, texts: Iterable[str], threads: int | None = None

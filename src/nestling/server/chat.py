@@ -143,6 +143,8 @@ def _complete(service: Service, model: Model, chat: ChatRequest, text: str) -> b
 
 
 def _guess(verdict: Verdict, unknown_tools: list[str]) -> Json:
+    guessed = {call.name for call in verdict.calls}  # a new combination of intents is in no list
+    unknown_tools = [name for name in unknown_tools if name not in guessed]
     optional = {"detail": verdict.detail, "unknown_tools": unknown_tools}
     return {
         "reason": verdict.reason,

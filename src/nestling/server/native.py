@@ -142,12 +142,12 @@ def _answer(model: Model, query: Query, log_texts: bool, text: str) -> bytes:
     options = query.options()
     try:
         check_length(text)
-        answer = None if isinstance(query, TreeQuery) else model.call(text, options)
-        tree = answer.tree if answer else model.parse(text, options).tree
+        tree = model.parse(text, options).tree
     except TextTooLongError as refusal:
         if query.is_single:
             raise
         return json.dumps({"error": str(refusal)}).encode()
     if log_texts and (query.is_single or query.texts):
         log_example(model, tree, options)
-    return json.dumps((answer or tree).to_dict(), ensure_ascii=False).encode()
+    answer = tree if isinstance(query, TreeQuery) else model.answer(tree)
+    return json.dumps(answer.to_dict(), ensure_ascii=False).encode()

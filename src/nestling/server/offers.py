@@ -22,7 +22,10 @@ class Offer:
 
     def name_of(self, function: str, legal_names: dict[str, str]) -> str | None:
         """What the request calls a function of the model's, if it offers it."""
-        legal = legal_names.get(function) or _legal(function)  # intents may be joined as in no example
+        legal = legal_names.get(function)
+        # Intents may be joined as in no example, and must not then pass for another function.
+        if legal is None and (legal := _legal(function)) in legal_names.values():
+            return None
         if self.functions is None:
             return legal
         return next((name for name in (function, legal) if name in self.functions), None)
@@ -34,11 +37,11 @@ class Offer:
 
 
 def legal_names_of(model: Model) -> dict[str, str]:
-    """For each function of the model, a name that OpenAI's rule allows."""
+    """For each function that the model has learnt, a name that OpenAI's rule allows."""
     schema = model.pipeline.schema
     under_no_intent = (child for parent, child in schema.links if not parent.name and child.kind == "intent")
-    intents = {label.name for label in (*schema.roots, *under_no_intent) if label.name}
-    names = {tool.name for tool in schema.tools} or intents - model.pipeline.marked_intents
+    others = (label.name for label in (*schema.combinations, *under_no_intent) if label.name)
+    names = {*schema.intents, *others} - model.pipeline.marked_intents
     return distinct_legal_names(frozenset(names))
 
 

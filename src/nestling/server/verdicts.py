@@ -74,7 +74,7 @@ class Judge:
         is_stray = not free.calls
         if offered and (must_call if is_stray else not is_offered(free)):
             with suppress(OptionError):  # not every decoder can be limited
-                answer = self.model.call(free.text, replace(self.options, intents=offered))
+                answer = self._among(offered, free.text, must_call)
                 confidence = answer.confidence
             if answer.guess != free.guess:  # they cannot both be right
                 confidence = round(min(confidence, 1 - free.confidence), 4)
@@ -98,6 +98,14 @@ class Judge:
         if verdict.reason is None and len(calls) > 1 and not self.offer.takes_several:
             return replace(verdict, reason="several_calls")  # the first alone would be half of what was asked
         return verdict
+
+    def _among(self, functions: list[str], text: str, must_call: bool) -> Answer:
+        options = replace(self.options, intents=functions)
+        answer = self.model.call(text, options)
+        if must_call and not answer.guess:  # a model of tools may still choose no call
+            others = self.model.parse(text, replace(options, alternatives=1)).tree.alternatives
+            return self.model.answer(others[0]) if others else answer
+        return answer
 
     def _held_to_schemas(self, verdict: Verdict) -> Verdict:
         schemas = self.offer.functions or {}
