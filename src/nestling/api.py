@@ -13,11 +13,11 @@ from nestling.dataset import Dataset, Example, Place, without_labels
 from nestling.errors import DataError, NestlingError, OptionError, SettingsError
 from nestling.files import naming, write_output
 from nestling.formats import Tools, read_messages, summarise
-from nestling.reading import read, with_tools
+from nestling.reading import findings_of_gold, read, with_tools
 from nestling.runtime.evaluation import predict, warn_of_unknown_labels
 from nestling.runtime.folder import check_replaceable, read_manifest
 from nestling.runtime.parser import Parser, load, model_of
-from nestling.scoring import Change, Scores, check, score
+from nestling.scoring import Change, Prediction, Scores, check, score, with_filled_defaults
 from nestling.settings import Family, Settings, choose_settings
 from nestling.training.environment import tuned_environment
 from nestling.tree import Tree
@@ -92,7 +92,7 @@ def train(
 @tuned_environment()
 def cross_validate(
     dataset: Dataset, folds: int, settings: Settings
-) -> tuple[Sequence[Example], list[Tree | None]]:
+) -> tuple[Sequence[Example], list[Prediction]]:
     """The examples, and what a model that was trained without each makes of it."""
     with TemporaryDirectory() as folder, naming(Path(folder)):
         job = _job(dataset, settings, Path(folder, "model"), warns=False)
@@ -100,7 +100,8 @@ def cross_validate(
         from nestling.training.progress import Reporter
 
         gazetteer_of = partial(learn_gazetteer, dataset, warn=lambda _: None)  # the whole job has warned
-        return job.examples, predict_by_folds(job, folds, gazetteer_of, Reporter(quiet=False, closing=False))
+        predictions = predict_by_folds(job, folds, gazetteer_of, Reporter(quiet=False, closing=False))
+        return with_filled_defaults(job.examples, predictions, dataset.tools)
 
 
 def _job(
@@ -144,6 +145,7 @@ def evaluate(
 ) -> Scores:
     """Parse the raw text of each gold example, and compare nodes by label and character span.
 
+    Examples that give calls are compared as calls, in any order.
     `report` names an HTML file to write, with the scores and every miss.
     """
     if not isinstance(parser, Parser):
@@ -154,12 +156,19 @@ def evaluate(
 def evaluate_against(
     parser: Parser, old: Parser | None, gold: Data, report: PathLike | None, threads: int | None
 ) -> tuple[Scores, Change | None]:
-    examples = _kept(_dataset(gold), model_of(parser).pipeline.settings)
+    pipeline, dataset = model_of(parser).pipeline, _dataset(gold, warns=False)
+    _warn(summarise(findings_of_gold(dataset)))
+    if pipeline.schema.tools:  # the model's own, whichever the gold files hold
+        dataset = with_tools(Dataset(dataset.examples), pipeline.schema.tools)
+    examples = _kept(dataset, pipeline.settings)
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise OptionError(f"the report's name must end in .html, so that it replaces no data; not {report}")
     warn_of_unknown_labels(parser, examples)
-    predictions = predict(parser, examples, threads)
-    change = Change.between(examples, predict(old, examples, threads), predictions) if old else None
+    examples, predictions = with_filled_defaults(examples, predict(parser, examples, threads), dataset.tools)
+    change = None
+    if old:
+        _, earlier = with_filled_defaults((), predict(old, examples, threads), dataset.tools)
+        change = Change.between(examples, earlier, predictions)
     if report is not None:
         from nestling.drawing import report_html
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from nestling.calls.tools import Tool
 from nestling.outline import Outline
-from nestling.tree import NO_INTENT, Label
+from nestling.tree import NO_INTENT, Label, single_intents
 
 OWN_VALUE = ""  # as a name: the choice is the slot's own value, from its enum
 INTENTS = "intents"
@@ -22,12 +22,6 @@ class ChoiceGroup(NamedTuple):
     def chosen_in(self, value: Any) -> list[bool]:
         chosen = value if self.is_multi_label else [value]
         return [option in (chosen or ()) for option in self.options]
-
-
-def single_intents(label: Label) -> list[str]:
-    """`a+b` is two intents, but `c++` is one."""
-    parts = (label.name or "").split("+")
-    return parts if all(map(str.strip, parts)) else [label.name] if label.name else []
 
 
 def with_intents_as_choices(outline: Outline) -> Outline:

@@ -82,6 +82,7 @@ def _head(node: Node) -> str:
         parts.append(("nl-confidence nl-doubtful", "out of scope"))
     if node.value is not None:
         parts.append(("nl-value", f"= {_value(node.value)}"))
+    parts += [("nl-value", f"{name} = {_value(value)}") for name, value in node.choices.items()]
     spans = "".join(f'<span class="{name}">{escape(text)}</span> ' for name, text in parts)
     return f'<span class="nl-head">{spans}</span>' if parts else ""
 

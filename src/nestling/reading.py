@@ -3,7 +3,7 @@
 import os
 
 from nestling import formats
-from nestling.dataset import Dataset
+from nestling.dataset import Dataset, Finding
 
 
 def read(*paths: str | os.PathLike[str], format: str | None = None, tools: formats.Tools = ()) -> Dataset:
@@ -22,6 +22,15 @@ def scan(*paths: str | os.PathLike[str], format: str | None = None) -> Dataset:
 def with_tools(dataset: Dataset, tools: formats.Tools) -> Dataset:
     """The dataset with these tools too. One `DataError` lists the calls that do not fit them."""
     return _aligned(formats.with_tools(dataset, tools))
+
+
+def findings_of_gold(dataset: Dataset) -> list[Finding]:
+    """Gold calls are scored whole, so what could not be aligned is no loss."""
+    if not dataset.tools:
+        return list(dataset.findings)
+    from nestling.alignment.datasets import other_findings
+
+    return other_findings(dataset)
 
 
 def _aligned(dataset: Dataset) -> Dataset:

@@ -14,11 +14,10 @@ from nestling.choices import (
     ChoiceGroup,
     argument_groups,
     intent_group,
-    single_intents,
     with_intents_as_choices,
 )
 from nestling.outline import Chain, Outline, outline_of
-from nestling.tree import NO_INTENT, Kind, Label, Tree
+from nestling.tree import NO_INTENT, Kind, Label, Tree, single_intents
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,20 @@ class Label(NamedTuple):
 NO_INTENT = Label(None, None)
 
 
+def single_intents(label: Label) -> list[str]:
+    """The intents that a root's name joins with `+`. A name such as `c++` is one."""
+    if label.kind != "intent" or label.name is None:
+        return []
+    parts = label.name.split("+")
+    return list(dict.fromkeys(parts)) if all(map(str.strip, parts)) else [label.name]
+
+
+def single_labels(root: Label) -> list[Label]:
+    """The root's label, or one for each intent that it joins."""
+    names = single_intents(root)
+    return [root._replace(name=name) for name in names] if names[1:] else [root]
+
+
 @dataclass(frozen=True, slots=True)
 class Tree:
     """A node and all below it. The root covers the whole text; offsets count code points, end exclusive.

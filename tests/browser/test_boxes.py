@@ -28,6 +28,7 @@ TREES = [
         SCRIPT, Label("intent", SCRIPT), [Span(Label("slot", '"😀 |[', SCRIPT, "a\\b"), 0, 8, 0, SCRIPT)]
     ),
     assemble("a", GO, [Span(PLACE, 0, 1, 0.125 * n, value) for n, value in enumerate(VALUES)], 1.0),
+    assemble("a", NO_INTENT, [Span(PLACE, 0, 1, choices={SCRIPT: [2.0, "é"]})], choices={"on": False}),
     assemble("a", NO_INTENT, [Span(Label("slot", f"L{n}"), 0, 1) for n in range(99)], 0.5),
     replace(over("to oslo", "oslo"), alternatives=(over("to oslo", root=Label("intent", "ASK")),)),
 ]

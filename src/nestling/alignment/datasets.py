@@ -48,8 +48,13 @@ def alignments(
     ]
 
 
+def other_findings(dataset: Dataset) -> list[Finding]:
+    """Those that are not about alignment."""
+    return [finding for finding in dataset.findings if finding.message not in (UNPLACED, _LOST)]
+
+
 def with_alignments(dataset: Dataset, found: Sequence[Alignment | None]) -> Dataset:
-    findings = [finding for finding in dataset.findings if finding.message not in (UNPLACED, _LOST)]
+    findings = other_findings(dataset)
     examples = []
     for example, own in zip(dataset.examples, found, strict=True):
         if own is not None:

@@ -14,7 +14,9 @@ _REGRESSION = 3
 
 def evaluate(
     model: ModelPath,
-    gold: Annotated[list[Path], typer.Argument(help="Files or folders of examples with their right trees.")],
+    gold: Annotated[
+        list[Path], typer.Argument(help="Files or folders of examples with their right trees or calls.")
+    ],
     as_json: JsonOption = False,
     report: Annotated[Path | None, typer.Option(help="Also write an HTML page with every miss.")] = None,
     against: Annotated[

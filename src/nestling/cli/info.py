@@ -5,7 +5,7 @@ from nestling.cli.options import JsonOption, ModelPath
 
 def info(model: ModelPath, as_json: JsonOption = False) -> None:
     """Show what a model is, what it knows and how it scored."""
-    from nestling.drawing import plain
+    from nestling.drawing import plain, signature
     from nestling.runtime.folder import WEIGHTS
     from nestling.runtime.model import open_model
     from nestling.settings import VALUE_TYPES
@@ -38,10 +38,13 @@ def info(model: ModelPath, as_json: JsonOption = False) -> None:
         "Scope": f"turns away about {manifest.settings.scope.turn_away:.1%} of real requests"
         if opened.scope
         else "not judged",
-        "Roots": " ".join(root.name for root in manifest.schema.roots if root.name) or "no intent",
+        "Roots": " ".join(manifest.schema.intents) or "no intent",
         "Inside": " ".join(str(label) for label in labels if label in manifest.schema.inner) or "nothing",
         "Values": ", ".join(f"{label} ({source})" for source, own in sources.items() for label in own)
         or "none",
     }
-    for name, fact in facts.items():
+    tools = [
+        ("" if number else "Tools", signature(tool)) for number, tool in enumerate(manifest.schema.tools)
+    ]
+    for name, fact in [*facts.items(), *tools]:
         print(f"{name:9}{plain(fact)}")

@@ -1,4 +1,4 @@
-"""The lines that `nestling parse` reads, and the tree or error of each."""
+"""The lines that `nestling parse` reads, and the tree, answer or error of each."""
 
 import io
 import os
@@ -8,10 +8,12 @@ from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
+from nestling.calls.answers import Answer
 from nestling.errors import DataError, NestlingError, TextTooLongError
 from nestling.tree import Tree
 
-ParseText = Callable[[str], Tree]
+ParseText = Callable[[str], Tree | Answer]
+Result = Tree | Answer | NestlingError
 
 MAX_LINE_BYTES = 2**24
 BYTES_WORTH_PROCESSES = 2**18  # a shorter file is done before they have paid for their start
@@ -46,7 +48,7 @@ def watched_lines(file: BinaryIO) -> Generator[bytes]:
             yield line
 
 
-def parse_line(parse_text: ParseText, line: str | bytes) -> Tree | NestlingError:
+def parse_line(parse_text: ParseText, line: str | bytes) -> Result:
     try:
         if isinstance(line, bytes):
             if len(line) > MAX_LINE_BYTES:
@@ -63,7 +65,7 @@ def parse_line(parse_text: ParseText, line: str | bytes) -> Tree | NestlingError
 
 def parse_in_processes(
     open_parser: Callable[[], ParseText], lines: Iterable[str | bytes], processes: int
-) -> Iterator[Tree | NestlingError]:
+) -> Iterator[Result]:
     from nestling.runtime.pools import in_processes
 
     return chain.from_iterable(in_processes(partial(_block_parser, open_parser), _blocks(lines), processes))
@@ -71,7 +73,7 @@ def parse_in_processes(
 
 def _block_parser(
     open_parser: Callable[[], ParseText],
-) -> Callable[[list[str | bytes]], list[Tree | NestlingError]]:
+) -> Callable[[list[str | bytes]], list[Result]]:
     parse_text = open_parser()
     return lambda block: [parse_line(parse_text, line) for line in block]
 

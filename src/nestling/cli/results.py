@@ -6,7 +6,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from enum import StrEnum
+from typing import NamedTuple
 
+from nestling.calls.answers import Answer
+from nestling.cli.lines import Result
 from nestling.cli.options import warn
 from nestling.dataset import Dataset, Example, Finding, Place
 from nestling.errors import NestlingError
@@ -20,19 +23,29 @@ class Form(StrEnum):
     TOP = "top"
     JSON = "json"
     RASA = "rasa"
+    CALLS = "calls"
+
+
+class _Parsed(NamedTuple):
+    got: Tree | Answer
+    place: Place
+
+    @property
+    def tree(self) -> Tree:
+        return self.got.tree if isinstance(self.got, Answer) else self.got
 
 
 def write_results(
-    results: Iterable[Tree | NestlingError], source: str, form: Form, least_sure: int | None, flush: bool
+    results: Iterable[Result], source: str, form: Form, least_sure: int | None, flush: bool
 ) -> int:
     """Returns how many results are errors."""
     refused, keeps_places = 0, not least_sure and form is not Form.RASA
 
-    def examples() -> Iterator[Example]:
+    def parsed() -> Iterator[_Parsed]:
         nonlocal refused
         for line, result in enumerate(results, 1):
-            if isinstance(result, Tree):
-                yield Example(result, Place(source, line))
+            if not isinstance(result, NestlingError):
+                yield _Parsed(result, Place(source, line))
                 continue
             if keeps_places:
                 refused += 1
@@ -40,30 +53,34 @@ def write_results(
             else:
                 warn(f"{Place(source, line)}: {result}")
 
-    chosen = _least_sure(examples(), least_sure) if least_sure else examples()
+    chosen = _least_sure(parsed(), least_sure) if least_sure else parsed()
     if form is Form.RASA:
-        _write_rasa(chosen)
-    else:
-        for example in chosen:
-            _write(example.tree, form, flush)
+        _write_rasa(Example(each.tree, each.place) for each in chosen)
+        return refused
+    must_warn = form is Form.TOP
+    for each in chosen:
+        if must_warn and any(node.choices for node in each.tree.walk()):
+            warn(f"{each.place}: the top form cannot hold choices, which are left out; use --to json")
+            must_warn = False
+        _write(each, form, flush)
     return refused
 
 
-def _least_sure(examples: Iterable[Example], count: int) -> list[Example]:
+def _least_sure(results: Iterable[_Parsed], count: int) -> list[_Parsed]:
     """The most doubtful first, and each text once. It holds twice `count` at most."""
     from nestling.decoding.gazetteer import key_of
 
-    kept: dict[str, Example] = {}
+    kept: dict[str, _Parsed] = {}
 
-    def doubtful() -> list[tuple[str, Example]]:
+    def doubtful() -> list[tuple[str, _Parsed]]:
         return heapq.nsmallest(count, kept.items(), key=lambda item: item[1].tree.confidence or 0.0)
 
-    for example in examples:
-        if key := key_of(example.tree.text):
-            kept.setdefault(key, example)
+    for each in results:
+        if key := key_of(each.tree.text):
+            kept.setdefault(key, each)
         if len(kept) >= 2 * count:
             kept = dict(doubtful())
-    return [example for _, example in doubtful()]
+    return [each for _, each in doubtful()]
 
 
 def _write_rasa(examples: Iterable[Example]) -> None:
@@ -85,15 +102,16 @@ def _write_rasa(examples: Iterable[Example]) -> None:
         _print(line, flush=False)
 
 
-def _write(tree: Tree, form: Form, flush: bool) -> None:
+def _write(parsed: _Parsed, form: Form, flush: bool) -> None:
+    got, tree = parsed.got, parsed.tree
     if form is not Form.TREE:
-        _print(tree.to_top() if form is Form.TOP else json.dumps(tree.to_dict(), ensure_ascii=False), flush)
+        _print(tree.to_top() if form is Form.TOP else json.dumps(got.to_dict(), ensure_ascii=False), flush)
         return
     from rich.console import Console
 
-    from nestling.drawing import draw_tree
+    from nestling.drawing import draw_answer, draw_tree
 
-    Console().print(draw_tree(tree))
+    Console().print(draw_answer(got) if isinstance(got, Answer) else draw_tree(tree))
     for other in tree.alternatives:
         Console().print("or", draw_tree(other))
 

@@ -15,23 +15,23 @@ if TYPE_CHECKING:
 
 
 def score(
-    gold: Annotated[Path, typer.Argument(help="The examples with their right trees.")],
+    gold: Annotated[Path, typer.Argument(help="The examples with their right trees or calls.")],
     predictions: Annotated[
-        Path, typer.Argument(help="One tree a line, in the gold order: brackets or JSON.")
+        Path, typer.Argument(help="One tree or answer a line, in the gold order: brackets or JSON.")
     ],
     as_json: JsonOption = False,
     format: FormatOption = None,
     every: AllOption = False,
 ) -> None:
-    """Score a file of predicted trees against gold ones."""
+    """Score a file of predicted trees or calls against gold ones."""
     from nestling import formats, reading, scoring
 
     dataset = reading.read(gold, format=format)
-    for line in formats.summarise(dataset.findings):
+    for line in formats.summarise(reading.findings_of_gold(dataset)):
         warn(line)
-    show_scores(
-        scoring.score(dataset.examples, formats.read_predictions(predictions, dataset)), as_json, every
-    )
+    found = formats.read_predictions(predictions, dataset)
+    scores = scoring.score(*scoring.with_filled_defaults(dataset.examples, found, dataset.tools))
+    show_scores(scores, as_json, every)
 
 
 def show_scores(scores: Scores, as_json: bool, every: bool) -> None:

@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from nestling.choices import single_intents
 from nestling.decoding.choosing import pooled
 from nestling.decoding.options import ParseOptions
 from nestling.decoding.steps import Array, Words
 from nestling.outline import Outline
 from nestling.schema import Schema
-from nestling.tree import NO_INTENT, Label, Tree
+from nestling.tree import NO_INTENT, Label, Tree, single_intents
 
 _RANKED = 10
 _DOUBTFUL, _MOST_CHANGED = 10, 3  # other sets differ from the best in so many of its least sure intents

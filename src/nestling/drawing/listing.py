@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from nestling.drawing.text import plain
-from nestling.scoring import Miss
+from nestling.calls.answers import Answer
+from nestling.drawing.calls import written_calls
+from nestling.drawing.text import draw_arguments, plain
+from nestling.scoring import Miss, Prediction
 from nestling.tree import Label
 
 _MOST_LISTED = 20
@@ -21,12 +23,28 @@ def foremost(ranked: Iterable[Label]) -> set[Label]:
 
 
 def list_misses(heading: str, misses: Sequence[Miss], way_to_all: str | None) -> str:
-    """Each miss under the tree that was wanted. With `way_to_all`, only the first few."""
+    """Each miss under what was wanted. With `way_to_all`, only the first few."""
     shown = misses[:_MOST_LISTED] if way_to_all else misses
     lines = ["", f"{heading}: {len(misses):,}"]
     for example, got in shown:
         sure = "" if got is None or got.confidence is None else f" ({got.confidence:.0%} sure)"
-        lines += [f"{example.place}{sure}", f"  wanted {example.tree}", f"  got    {got or 'a refusal'}"]
+        if example.calls is None:
+            lines += [f"{example.place}{sure}", f"  wanted {_written(example.tree)}"]
+        else:
+            lines += [
+                f"{example.place}{sure}  {example.tree.text}",
+                f"  wanted {written_calls(example.calls)}",
+            ]
+        lines.append(f"  got    {_written(got)}")
     if len(shown) < len(misses):
         lines.append(f"and {len(misses) - len(shown):,} more; {way_to_all}")
     return "\n".join(map(plain, lines))
+
+
+def _written(got: Prediction) -> str:
+    if got is None:
+        return "a refusal"
+    if isinstance(got, Answer):
+        return written_calls(got.calls) + ", as out of scope" * got.out_of_scope
+    chosen = (f"{node.label or ''}({draw_arguments(node.choices)})" for node in got.walk() if node.choices)
+    return "  ".join([str(got), *chosen])

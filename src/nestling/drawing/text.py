@@ -1,6 +1,8 @@
 """Words and labels as terminal text: never markup, emoji codes or escape sequences, and never cropped."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import regex
 from rich.console import Console
@@ -33,6 +35,15 @@ def draw_label(label: Label) -> Text:
         if part is not None:
             text.append(f" {name}={plain(part)}")
     return text
+
+
+def draw_value(value: Any) -> Text:
+    return Text(plain(json.dumps(value, ensure_ascii=False, default=str)), "green")
+
+
+def draw_arguments(arguments: Mapping[str, Any]) -> Text:
+    each = (Text.assemble(plain(name), "=", draw_value(value)) for name, value in arguments.items())
+    return Text(", ").join(each)
 
 
 def fold(console: Console, text: Text, width: int, first: str = "", rest: str = "") -> Iterator[Text]:

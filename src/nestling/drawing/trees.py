@@ -1,13 +1,12 @@
 """A tree for the terminal, one node a line."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.text import Text
 
-from nestling.drawing.text import draw_label, fold, plain
+from nestling.drawing.text import draw_arguments, draw_label, draw_value, fold, plain
 from nestling.markup import DOUBTFUL
 from nestling.tree import Tree
 
@@ -15,7 +14,7 @@ _ASCII_GUIDES = str.maketrans("├└─│", "+`-|")
 
 
 def draw_tree(tree: Tree) -> RenderableType:
-    """Each node's label and words, with its value and confidence where it has them."""
+    """Each node's label and words, with its value, choices and confidence where it has them."""
     return _Drawing(tree)
 
 
@@ -45,7 +44,9 @@ def _with_guides(node: Tree, level: int, first: str, rest: str) -> Iterator[tupl
 def _draw_node(node: Tree) -> Text:
     line = Text.assemble(draw_label(node.full_label), f'  "{plain(node.text)}"')
     if node.value is not None:
-        line.append(f" = {plain(json.dumps(node.value, ensure_ascii=False, default=str))}", "green")
+        line += Text.assemble((" = ", "green"), draw_value(node.value))
+    if node.choices:
+        line += Text.assemble("  ", draw_arguments(node.choices))
     if node.confidence is not None:
         line.append(f"  {node.confidence:.0%}", "yellow" if node.confidence < DOUBTFUL else "dim")
     if node.out_of_scope:

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from nestling.dataset import Dataset, Example, Finding, LabelRegex, LabelType, ListedValue, Place
 from nestling.errors import InvalidTreeError
@@ -123,6 +124,7 @@ class Collector:
         nested: bool = False,
         whole: bool = True,
         confidence: float | None = None,
+        choices: Mapping[str, Any] | None = None,
     ) -> None:
         """Add one example. Of spans with the same offsets, the first is the outermost.
 
@@ -146,7 +148,7 @@ class Collector:
         kept = self._without_crossings(text, distinct)
         self._report_split_words(text, kept)
         try:
-            tree = assemble(text, root, kept, confidence)
+            tree = assemble(text, root, kept, confidence, choices)
         except InvalidTreeError as error:
             raise Fault("the annotations do not form a tree", error) from None
         whole = whole and len(filled) == len(spans) and len(kept) == len(distinct)

@@ -149,6 +149,7 @@ def _slots(node: Tree, level: int = 0) -> Iterator[tuple[int, Tree]]:
 
 def _note_losses(example: Example, losses: Losses) -> None:
     losses.note_values(example)
+    losses.note_choices(example)
     for node in example.tree.walk():
         if node.kind == "intent":
             losses.note("an intent, which was left out", example, node.label)

@@ -20,6 +20,11 @@ class Losses:
             if node.value is not None:
                 self.note("a node's value, which was left out", example, node.value)
 
+    def note_choices(self, example: Example) -> None:
+        for node in example.tree.walk():
+            if node.choices:
+                self.note("a node's choices, which were left out", example, ", ".join(node.choices))
+
     def note_declarations(self, dataset: Dataset, *held: str) -> None:
         """Name what the dataset has beside its examples, other than the parts that the format holds."""
         if lost := [part for part in dataset.declared_parts() if part not in held]:

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from nestling.dataset import Dataset
 from nestling.formats.collector import TOO_DEEP, Collector
+from nestling.formats.documents import plain
 from nestling.formats.findings import Fault
 from nestling.formats.format import Format
 from nestling.formats.losses import Losses
@@ -12,7 +14,19 @@ from nestling.formats.records import Record
 from nestling.formats.source import Source
 from nestling.tree import MAX_DEPTH, NO_INTENT, Kind, Label, Span
 
-_KEYS = ("text", "label", "kind", "start", "end", "confidence", "value", "role", "group", "children")
+_KEYS = (
+    "text",
+    "label",
+    "kind",
+    "start",
+    "end",
+    "confidence",
+    "value",
+    "role",
+    "group",
+    "choices",
+    "children",
+)
 
 
 def _recognises(source: Source) -> bool:
@@ -25,11 +39,11 @@ def read_record(record: Record, out: Collector) -> None:
         return
     text = record.text("text")
     root = NO_INTENT if record.get("label") is None else _label(record, "intent")
-    out.skip_others(record, *_KEYS)
+    out.skip_others(record, *_KEYS, "intents")
     if record.get("value") is not None:
         out.skip("the value of a root")
     spans = list(_below(record, text, Span(root, 0, len(text)), 1, out))
-    out.add(text, root, spans, nested=True, confidence=_confidence(record))
+    out.add(text, root, spans, nested=True, confidence=read_confidence(record), choices=_choices(record))
 
 
 def _below(record: Record, text: str, parent: Span, depth: int, out: Collector) -> Iterator[Span]:
@@ -62,7 +76,7 @@ def _span(node: Record, text: str, parent: Span) -> Span:
         raise Fault(message, f"{node['text']} | {text[start:end]}")
     if not parent.start <= start <= end <= parent.end:
         raise Fault("a node reaches outside its parent; correct its offsets", f"{start}-{end}")
-    return Span(_label(node, "slot"), start, end, _confidence(node), node.get("value"))
+    return Span(_label(node, "slot"), start, end, read_confidence(node), node.get("value"), _choices(node))
 
 
 def _label(node: Record, usual: Kind) -> Label:
@@ -72,11 +86,21 @@ def _label(node: Record, usual: Kind) -> Label:
     return Label(kind, node.name("label"), node.optional_name("role"), node.optional_name("group"))
 
 
-def _confidence(node: Record) -> float | None:
+def read_confidence(node: Record) -> float | None:
     confidence = node.get("confidence")
     if confidence is not None and not (isinstance(confidence, int | float) and 0 <= confidence <= 1):
         raise Fault('"confidence" must be a number from 0 to 1, or be left out', confidence)
     return confidence
+
+
+def _choices(node: Record) -> dict[str, Any]:
+    choices = {name: value for name, value in plain(node.record("choices")).items() if value is not None}
+    for name, value in choices.items():
+        if not all(
+            isinstance(item, str | int | float) for item in (value if isinstance(value, list) else [value])
+        ):
+            raise Fault("a choice must be a text, a number, true or false, or a list of those", name)
+    return choices
 
 
 def _write(dataset: Dataset, losses: Losses) -> Iterator[str]:

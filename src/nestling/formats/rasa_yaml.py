@@ -192,6 +192,7 @@ def _quoted(name: str) -> str:
 
 
 def _annotated(example: Example, losses: Losses, nested: bool) -> str | None:
+    losses.note_choices(example)
     tree, spans = example.tree, []
     for node in tree.walk():
         if node.kind == "slot" and (nested or sum(inner.kind == "slot" for inner in node.walk()) == 1):

@@ -116,6 +116,7 @@ def _write(dataset: Dataset, losses: Losses) -> Iterator[str]:
     for example in dataset.examples:
         tree = example.tree
         losses.note_values(example)
+        losses.note_choices(example)
         text, brackets = re.sub("[\t\n\r]", " ", tree.text), tree.to_top().replace("\t", "\\ ")
         if text != tree.text or any("\t" in str(node.full_label) for node in tree.walk()):
             losses.note("a tab or a line break, which became a space", example)

@@ -1,25 +1,46 @@
 """Parsing gold examples, in order to score them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from nestling.calls.answers import Answer
+from nestling.calls.comparing import array_paths, same_calls, with_arrays
 from nestling.dataset import Example
+from nestling.decoding.options import ParseOptions
+from nestling.errors import TextTooLongError, or_refusal
 from nestling.runtime.parser import Parser, model_of
-from nestling.tree import Tree
+from nestling.runtime.pools import in_threads
+from nestling.scoring import Prediction
+from nestling.tree import Label, Tree
 
 _log = logging.getLogger("nestling")
 
 
-def predict(parser: Parser, gold: Sequence[Example], threads: int | None = None) -> list[Tree | None]:
-    """The tree of each raw text, or None where the model refuses it."""
-    results = list(model_of(parser).parse_each((example.tree.text for example in gold), threads))
+def predict(parser: Parser, gold: Sequence[Example], threads: int | None = None) -> list[Prediction]:
+    """The tree of each raw text, or its answer where the example has calls; None where it is refused."""
+    model = model_of(parser)
+
+    def attempt(example: Example) -> Tree | Answer:
+        text, options = example.tree.text, ParseOptions(now=example.now)
+        if example.calls is None:
+            return model.parse(text, options).tree
+        answer = model.call(text, options)
+        if model.pipeline.schema.tools or same_calls(example.calls, answer.guess):
+            return answer
+        arrays = array_paths(example.calls)  # a model of trees cannot tell one value from an array of one
+        return replace(answer, guess=tuple(with_arrays(call, arrays) for call in answer.guess))
+
+    results = list(in_threads(lambda example: or_refusal(attempt, example), gold, threads))
     refused = [
-        (example, why) for example, why in zip(gold, results, strict=True) if not isinstance(why, Tree)
+        (example, why)
+        for example, why in zip(gold, results, strict=True)
+        if isinstance(why, TextTooLongError)
     ]
     if refused:
         example, why = refused[0]
         _log.warning("%s: %s. Refused texts count as misses (%d in all)", example.place, why, len(refused))
-    return [result if isinstance(result, Tree) else None for result in results]
+    return [None if isinstance(result, TextTooLongError) else result for result in results]
 
 
 def warn_of_unknown_labels(parser: Parser, gold: Sequence[Example]) -> None:
@@ -27,12 +48,14 @@ def warn_of_unknown_labels(parser: Parser, gold: Sequence[Example]) -> None:
     unknown = [
         (example.place, label)
         for example in gold
-        if (
-            label := next(
-                (node.full_label for node in example.tree.walk() if not known.knows(node.full_label)), None
-            )
-        )
+        if (label := next((label for label in _labels(example) if not known.knows(label)), None))
     ]
     if unknown:
         message = "%s: the model does not know %s. Examples with such a label must be misses (%d of %d)"
         _log.warning(message, *unknown[0], len(unknown), len(gold))
+
+
+def _labels(example: Example) -> Iterator[Label]:
+    if example.calls is None:
+        return (node.full_label for node in example.tree.walk())
+    return (Label("intent", call.name) for call in example.calls)

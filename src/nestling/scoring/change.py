@@ -6,19 +6,22 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from nestling.dataset import Example
-from nestling.scoring.compare import is_right
-from nestling.tree import Tree
+from nestling.scoring.compare import Prediction, is_right
 
 _NOISE = 0.05  # the p-value above which a difference may be chance
 
 
 class Miss(NamedTuple):
     example: Example
-    got: Tree | None  # None for a text that was refused
+    got: Prediction
 
     def to_dict(self) -> dict[str, Any]:
         got = None if self.got is None else self.got.to_dict()
-        return {"place": str(self.example.place), "wanted": self.example.tree.to_dict(), "got": got}
+        tree, calls = self.example.tree, self.example.calls
+        wanted = (
+            tree.to_dict() if calls is None else {"text": tree.text, "calls": [c.to_dict() for c in calls]}
+        )
+        return {"place": str(self.example.place), "wanted": wanted, "got": got}
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Change:
 
     @classmethod
     def between(
-        cls, gold: Sequence[Example], old: Sequence[Tree | None], new: Sequence[Tree | None]
+        cls, gold: Sequence[Example], old: Sequence[Prediction], new: Sequence[Prediction]
     ) -> "Change":
         before, after = list(map(is_right, gold, old)), list(map(is_right, gold, new))
         rows = range(len(gold))
@@ -43,7 +46,7 @@ class Change:
 
     @property
     def _distinct(self) -> tuple[int, int]:
-        """A text that is repeated is one subword of evidence."""
+        """A text that is repeated is one piece of evidence."""
         fixed, broken = ({miss.example.tree.text for miss in own} for own in (self.fixed, self.broken))
         return len(fixed), len(broken)
 

@@ -1,14 +1,15 @@
 """Score predictions: as calls where the gold example has calls, and otherwise as trees."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
-from nestling.calls.answers import Answer
-from nestling.calls.comparing import same_calls
+from nestling.calls.answers import Answer, Call
+from nestling.calls.comparing import same_calls, with_defaults
 from nestling.calls.from_trees import calls_without_tools
+from nestling.calls.tools import Tool
 from nestling.dataset import Example
 from nestling.errors import DataError
 from nestling.scoring.of_calls import score_calls
@@ -31,8 +32,9 @@ def score(gold: Iterable[Example], predictions: Iterable[Prediction]) -> Scores:
             raise DataError(f"the {ended} end after {total.count}; give one prediction for each gold example")
         row = _score_row(example, prediction)
         total += row
-        for band in row.bands.values():
-            confidences[band.confidence] += Share(band.right, band.total)
+        if not (row.out_of_scope or row.incomplete):
+            for band in row.bands.values():
+                confidences[band.confidence] += Share(band.right, band.total)
     return replace(total, confidences=dict(confidences))
 
 
@@ -42,6 +44,20 @@ def is_right(example: Example, prediction: Prediction) -> bool:
         return answer is not None and same_calls(example.calls, answer.calls)
     tree = tree_for(example, prediction)
     return example.whole and tree is not None and shape(example.tree) == shape(tree)
+
+
+def with_filled_defaults(
+    gold: Sequence[Example], predictions: Sequence[Prediction], tools: Sequence[Tool]
+) -> tuple[list[Example], list[Prediction]]:
+    """Both sides with the tools' defaults, so that it makes no difference whether one is written out."""
+
+    def filled(calls: Iterable[Call]) -> tuple[Call, ...]:
+        return tuple(with_defaults(call, tools) for call in calls)
+
+    return (
+        [replace(example, calls=filled(example.calls)) if example.calls else example for example in gold],
+        [replace(got, guess=filled(got.guess)) if isinstance(got, Answer) else got for got in predictions],
+    )
 
 
 def tree_for(example: Example, prediction: Prediction) -> Tree | None:

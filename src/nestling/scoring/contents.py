@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from nestling.tree import Label, Tree
+from nestling.tree import Label, Tree, single_labels
 from nestling.words import word_spans
 
 
@@ -24,10 +24,11 @@ def describe(trees: Iterable[Tree]) -> Contents:
     for tree in trees:
         depths[tree.depth] += 1
         longest = max(longest, sum(1 for _ in word_spans(tree.text)))
-        if tree.label is not None:
-            parents[tree.full_label][None] += 1
+        roots = single_labels(tree.full_label)
+        for root in roots if tree.label is not None else ():
+            parents[root][None] += 1
         for node in tree.walk():
             for child in node.children:
-                parents[child.full_label][node.full_label] += 1
+                parents[child.full_label].update(roots if node is tree else [node.full_label])
     labels = Counter({label: places.total() for label, places in parents.items()})
     return Contents(depths, longest, labels, dict(parents))

@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
+from nestling.calls.comparing import same_calls, value_key, with_defaults
+from nestling.calls.tools import Tool
 from nestling.dataset import Dataset, Example, Finding, Place
 from nestling.formats.brackets import unspaced
 from nestling.formats.findings import shorten
-from nestling.tree import Label
+from nestling.tree import Label, Tree, single_labels
 
 FEW_EXAMPLES = 5
 _TYPO_LENGTHS = range(5, 65)  # shorter names are often one letter apart on purpose
@@ -20,30 +22,48 @@ def check(dataset: Dataset) -> list[Finding]:
     counts: Counter[Label] = Counter()
     first_places: dict[Label, Place] = {}
     for example in dataset.examples:
-        for label in dict.fromkeys(node.full_label for node in example.tree.walk() if node.label is not None):
+        for label in dict.fromkeys(_labels(example)):
             counts[label] += 1
             first_places.setdefault(label, example.place)
     return [
-        *_annotated_two_ways(dataset.examples),
+        *_annotated_two_ways(dataset.examples, dataset.tools),
         *_look_alikes(counts, first_places),
         *_rare(counts, first_places),
         *_shared_between_files(dataset.examples),
     ]
 
 
+def _labels(example: Example) -> Iterator[Label]:
+    root, *below = example.tree.walk()
+    if root.label is not None:
+        yield from single_labels(root.full_label)
+    yield from (node.full_label for node in below)
+    yield from (Label("intent", call.name) for call in example.calls or ())
+
+
 def _pointing_at(earlier: Place, example: Example) -> str:
     return f"{shorten(example.tree.text)}; also at {earlier}"
 
 
-def _annotated_two_ways(examples: Sequence[Example]) -> Iterator[Finding]:
+def _annotated_two_ways(examples: Sequence[Example], tools: Sequence[Tool]) -> Iterator[Finding]:
     message = "one text is annotated two ways, and a model can learn only one; make them agree"
-    firsts: dict[str, Example] = {}
+    firsts: dict[Hashable, Example] = {}
     for example in examples:
         if not example.whole:  # the difference would be the repair's, which is reported already
             continue
-        first = firsts.setdefault(unspaced(example.tree.text), example)
-        if first is not example and unspaced(first.tree.to_top()) != unspaced(example.tree.to_top()):
+        first = firsts.setdefault((unspaced(example.tree.text), example.now, example.calls is None), example)
+        if first is not example and not _agree(first, example, tools):
             yield Finding("warning", message, example.place, _pointing_at(first.place, example))
+
+
+def _agree(first: Example, second: Example, tools: Sequence[Tool]) -> bool:
+    if first.calls is None:
+        return _annotation(first.tree) == _annotation(second.tree)
+    return same_calls(*([with_defaults(call, tools) for call in own.calls or ()] for own in (first, second)))
+
+
+def _annotation(tree: Tree) -> Hashable:
+    return unspaced(tree.to_top()), tuple(value_key(node.choices) for node in tree.walk())
 
 
 def _shared_between_files(examples: Sequence[Example]) -> Iterator[Finding]:

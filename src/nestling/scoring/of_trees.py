@@ -7,21 +7,13 @@ from dataclasses import replace
 from nestling.calls.comparing import value_key
 from nestling.scoring.matching import match, match_each, match_names
 from nestling.scoring.scores import Matches, Scores, Share
-from nestling.tree import Label, Tree
-
-
-def single_intents(label: Label) -> list[str]:
-    """The intents that a root's name joins with `+`. A name such as `c++` is one."""
-    if label.kind != "intent" or label.name is None:
-        return []
-    parts = label.name.split("+")
-    return sorted(set(parts)) if all(map(str.strip, parts)) else [label.name]
+from nestling.tree import Label, Tree, single_intents
 
 
 def spelt_as(gold: Tree, prediction: Tree) -> Tree:
     """The prediction, under the gold root's name if that joins the same intents in another order."""
-    intents = single_intents(gold.full_label)
-    is_reordered = len(intents) > 1 and intents == single_intents(prediction.full_label)
+    intents = set(single_intents(gold.full_label))
+    is_reordered = len(intents) > 1 and intents == set(single_intents(prediction.full_label))
     return replace(prediction, label=gold.label) if is_reordered else prediction
 
 

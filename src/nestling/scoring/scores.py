@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
-from nestling.tree import Label
+from nestling.tree import Label, single_intents
 
 _THRESHOLDS = (0, 5, 7, 8, 9)  # of confidence, in tenths
 HIGH_PRECISION = 0.98
@@ -56,6 +56,10 @@ class Matches(_Counters):
     def f1(self) -> float:
         return 2 * self.matched / max(self.gold + self.predicted, 1)
 
+    @property
+    def mistakes(self) -> int:
+        return self.gold + self.predicted - 2 * self.matched
+
     def to_dict(self) -> dict[str, float]:
         return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **vars(self)}
 
@@ -83,6 +87,7 @@ class Scores(_Counters):
     bands: Mapping[int, Band] = field(default_factory=dict)  # by the first digit of the root's confidence
     out_of_scope: int = 0  # predictions that say so
     single_intents: Mapping[str, Matches] = field(default_factory=dict)  # of the roots, where `a+b` is two
+    # The predictions that could be acted on, being in scope and complete, by their confidence.
     confidences: Mapping[float, Share] = field(default_factory=dict, repr=False)
     call_rows: int = 0  # rows whose gold is calls; their `labels` are functions and parameters
     calls: Matches = Matches()  # each with all its arguments
@@ -120,6 +125,11 @@ class Scores(_Counters):
     def intent_scores(self) -> Matches:
         """Each single intent of the roots, so that its `f1` is the micro-F1."""
         return sum(self.single_intents.values(), Matches())
+
+    @property
+    def is_multi_intent(self) -> bool:
+        """Whether some root joins several intents."""
+        return not self.call_rows and any(len(single_intents(label)) > 1 for label in self.labels)
 
     @property
     def calibration_error(self) -> float | None:
@@ -171,7 +181,7 @@ class Scores(_Counters):
         } | (self._calls_dict() if self.call_rows else {})
 
     def _high_precision_dict(self) -> dict[str, float | None] | None:
-        if not self.confidences:
+        if not self.bands:
             return None
         threshold, share = self.answered_at() or (None, Share())
         return {"confidence": threshold, "answered": share.total / self.count, "exact_match": share.fraction}

@@ -10,17 +10,17 @@ from nestling.errors import DataError
 from nestling.runtime.evaluation import predict
 from nestling.runtime.manifest import digest_of
 from nestling.runtime.parser import load
+from nestling.scoring import Prediction
 from nestling.training.job import Job
 from nestling.training.progress import Reporter
 from nestling.training.run import train_model
-from nestling.tree import Tree
 
 
 def predict_by_folds(
     job: Job, folds: int, gazetteer_of: Callable[[Sequence[Example]], Gazetteer], reporter: Reporter
-) -> list[Tree | None]:
+) -> list[Prediction]:
     """A prediction for each of the job's examples. Each fold's model replaces the last in `job.output`."""
-    trees: dict[int, Tree | None] = {}
+    trees: dict[int, Prediction] = {}
     for number, rows in enumerate(_folds(job.examples, folds), 1):
         reporter.say(f"Fold {number} of {folds}")
         left_out = set(rows)

@@ -52,6 +52,9 @@ function drawHead(node) {
   }
   if (node.out_of_scope) parts.push(["nl-confidence nl-doubtful", "out of scope"]);
   if (node.value != null) parts.push(["nl-value", `= ${showValue(node.value)}`]);
+  for (const [name, value] of Object.entries(node.choices ?? {})) {
+    parts.push(["nl-value", `${name} = ${showValue(value)}`]);
+  }
   const spans = parts.flatMap(([name, text]) => [element("span", name, [text]), " "]);
   return parts.length ? [element("span", "nl-head", spans)] : [];
 }

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Hashable, Sequence, Set
 from dataclasses import dataclass
 
-from nestling.choices import single_intents
 from nestling.dataset import Example
 from nestling.decoding.gazetteer import key_of
 from nestling.outline import outline_of
 from nestling.runtime.manifest import digest_of
-from nestling.tree import Label
+from nestling.tree import Label, single_intents
 
 _SHARE = 0.1
 _LEAST, _MOST = 5, 1000
