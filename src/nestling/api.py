@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
 
+from nestling import formats
 from nestling.dataset import Dataset, Example, Place, without_labels
 from nestling.errors import DataError, NestlingError, OptionError, SettingsError
 from nestling.files import naming, write_output
@@ -159,7 +160,9 @@ def evaluate_against(
     pipeline, dataset = model_of(parser).pipeline, _dataset(gold, warns=False)
     _warn(summarise(findings_of_gold(dataset)))
     if pipeline.schema.tools:  # the model's own, whichever the gold files hold
-        dataset = with_tools(Dataset(dataset.examples), pipeline.schema.tools)
+        # Alignment is slower than parsing, and only `leave_out` reads the trees of gold calls.
+        add_tools = with_tools if pipeline.settings.leave_out else formats.with_tools
+        dataset = add_tools(Dataset(dataset.examples), pipeline.schema.tools)
     examples = _kept(dataset, pipeline.settings)
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise OptionError(f"the report's name must end in .html, so that it replaces no data; not {report}")
