@@ -9,6 +9,7 @@ import tiny
 from pydantic import BaseModel
 
 import nestling
+from nestling.scoring import check
 
 
 class Topping(BaseModel):
@@ -118,3 +119,11 @@ def test_check_counts_the_arguments_and_lists_those_with_no_words(run, tmp_path)
     _, printed, said = run("check", tmp_path / "tools.json", tiny.save_calls(tmp_path / "calls.jsonl", rows))
     assert "1 placed on words, 1 implied and learnt as choices, 1 not placed" in printed
     assert "calls.jsonl:2: an argument is not in its text" in said and "forecast.city = Bern" in said
+
+
+def test_what_no_example_shows_and_what_no_tool_has_are_named(read, tmp_path):
+    details = {finding.detail for finding in check(read("a salad", call("order", dish="salad", count=1)))}
+    assert {"forecast", "order.count", "order.toppings"} <= details and "order.dish" not in details
+    (tmp_path / "trees.txt").write_text("[IN:order a [SL:dish salad ] in [SL:city Bern ] ]")
+    details = {finding.detail for finding in check(nestling.read(tmp_path / "trees.txt", tools=[order]))}
+    assert "order.city" in details and "order.dish" not in details

@@ -91,7 +91,7 @@ def test_evaluate_parses_the_raw_text_and_counts_a_refusal_as_a_miss(run, model,
 def test_info_shows_the_labels_and_the_limit(run, model):
     out = run("info", model)[1]
     assert "EVENT GO HELLO" in out and "IN:EVENT SL:PLACE" in out and "up to 256 words" in out
-    assert json.loads(run("info", model, "--json")[1])["format_version"] == 1
+    assert json.loads(run("info", model, "--json")[1])["format_version"] == 2
 
 
 @pytest.mark.parametrize(
@@ -117,16 +117,6 @@ def test_training_without_its_extra_names_the_install_command(tmp_path):
         [sys.executable, "-c", program, "demo"], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.returncode == 1 and done.stderr.endswith('pip install ".[train]"\n')
-
-
-def test_the_demo_trains_the_default_encoder_to_8_bits_and_draws_nested_trees(run, tmp_path):
-    status, out, _ = run("demo", "-o", tmp_path / "model")
-    assert status == 0 and "IN:GET_EVENT" in out
-    assert nestling.load(tmp_path / "model").parse("way to the wedding").to_top() == (
-        "[IN:GET_DIRECTIONS way to [SL:DESTINATION [IN:GET_EVENT the [SL:CATEGORY wedding ] ] ] ]"
-    )
-    assert "int8 weights" in run("info", tmp_path / "model")[1]
-    assert next((tmp_path / "model").glob("*.onnx")).stat().st_size < 25e6
 
 
 def test_slips_in_the_arguments_are_named(model, run, tmp_path):

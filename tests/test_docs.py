@@ -43,6 +43,8 @@ def test_the_examples_run(page, run, encoder, tmp_path, monkeypatch):
     for name in ("examples.txt", "test.txt"):
         Path(name).write_text("\n".join(lines))
     text = page.read_text("utf-8")
+    for name, block in re.findall(r"in `(\S+)`:\n\n```json\n(.*?)```", text, re.DOTALL):
+        Path(name).write_text(block)
     for command in re.findall(r"^nestling (?!serve)(.*)", text, re.MULTILINE):
         status, _, said = run(*shlex.split(command, comments=True))
         assert status == 0, said

@@ -1,7 +1,7 @@
 """A dataset of calls, as one of trees."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -68,15 +68,11 @@ def with_alignments(dataset: Dataset, found: Sequence[Alignment | None]) -> Data
 
 def summary(dataset: Dataset) -> str:
     """How many arguments have their words."""
-    counts = Counter(
-        "placed" if not node.children and node.kind == "slot" else ""
-        for tree in dataset
-        for node in tree.walk()
-    )
+    placed = sum(node.kind == "slot" and not node.children for tree in dataset for node in tree.walk())
     implied = sum(len(node.choices) for tree in dataset for node in tree.walk())
     unplaced = sum(finding.message == UNPLACED for finding in dataset.findings)
     return (
-        f"Arguments: {counts['placed']:,} placed on words, {implied:,} implied and learnt as choices, "
+        f"Arguments: {placed:,} placed on words, {implied:,} implied and learnt as choices, "
         f"{unplaced:,} not placed"
     )
 

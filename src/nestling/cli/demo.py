@@ -10,7 +10,7 @@ import typer
 from nestling.cli.options import say
 
 _EXAMPLES = Path(__file__).parents[1] / "examples"
-_EPOCHS = 16  # half of what `train` would take, so that a first look is quick
+_EPOCHS = 25  # under half of what `train` would take, so that a first look is quick
 
 
 def demo(
@@ -21,19 +21,21 @@ def demo(
         bool, typer.Option("--serve", help="Then open a page on which to try the model.")
     ] = False,
 ) -> None:
-    """Train on the examples that come with Nestling, then parse some new sentences."""
+    """Train on the tools and examples that come with Nestling, then turn new sentences into calls."""
     from rich.console import Console
 
     import nestling
-    from nestling.drawing import draw_tree
+    from nestling.drawing import draw_answer
 
     if serve:
         from nestling import server  # before training, in case its extra is missing
-    say(f"The examples are in {_EXAMPLES / 'assistant.txt'}")
-    parser = nestling.train(_EXAMPLES / "assistant.txt", output=output, epochs=_EPOCHS)
-    for tree in parser.parse_many((_EXAMPLES / "sentences.txt").read_text("utf-8").splitlines()):
-        Console().print("", draw_tree(tree))
+    say(f"The tools and examples are tools.json and calls.jsonl, in {_EXAMPLES}")
+    parser = nestling.train(
+        [_EXAMPLES / "tools.json", _EXAMPLES / "calls.jsonl"], output=output, epochs=_EPOCHS
+    )
+    for text in (_EXAMPLES / "sentences.txt").read_text("utf-8").splitlines():
+        Console().print("", draw_answer(parser.call(text)))
     if serve:
         server.serve(output, "127.0.0.1", 0, None, on_ready=webbrowser.open)
         return
-    say(f"\nNext: {shlex.join(['nestling', 'parse', str(output), 'remind me to call my sister at noon'])}")
+    say(f"\nNext: {shlex.join(['nestling', 'parse', str(output), 'lights on in the shed'])}")

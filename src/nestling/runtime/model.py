@@ -20,6 +20,9 @@ from nestling.runtime.session import Device, Graphs
 from nestling.settings import Settings
 from nestling.tree import Tree
 from nestling.values.filling import Resolver, Values
+from nestling.words import words_of
+
+_SURE_VALUE, _SHARE_OF_VALUES = 0.8, 0.33
 
 
 class Model:
@@ -61,9 +64,10 @@ class Model:
         reference_time = self._values.reference_time(options.now, options.zone)
         lists = None if options.values is None else self._call_gazetteers.of(options.values)
         tree, ranking, embedding = run(self.pipeline.parse(text, options, lists), self.graphs)
+        self._values.fill(tree, reference_time, lists)
         if embedding is not None:  # a text with no words has none, and its tree is certain
             self._judge(tree, embedding)
-        return Parse(self._values.fill(tree, reference_time, lists), ranking, embedding)
+        return Parse(tree, ranking, embedding)
 
     def call(self, text: str, options: ParseOptions = NO_OPTIONS) -> Answer:
         return self.answer(self.parse(text, options).tree)
@@ -80,11 +84,18 @@ class Model:
     def _judge(self, tree: Tree, embedding: Array) -> None:
         """Fills in a new tree, which nobody holds yet: a copy would be checked all over again."""
         is_far = self.scope is not None and self.scope.distance(embedding) > self._scope_threshold
+        is_far = is_far and not (self.pipeline.schema.tools and _is_mostly_arguments(tree))
         left = 1.0  # only one of these trees can be right
         for own in (tree, *tree.alternatives):
             object.__setattr__(own, "confidence", min(self.manifest.calibration(own.confidence or 0.0), left))
             left = round(left - (own.confidence or 0.0), 4)
         object.__setattr__(tree, "out_of_scope", bool(is_far) or tree.label in self.pipeline.marked_intents)
+
+
+def _is_mostly_arguments(tree: Tree) -> bool:
+    """An order of "two cokes" is far from whole sentences, but it names values that the tools have."""
+    sure = (node for node in tree.walk() if node.value is not None and (node.confidence or 0) >= _SURE_VALUE)
+    return sum(len(words_of(node.text)) for node in sure) >= _SHARE_OF_VALUES * len(words_of(tree.text))
 
 
 def _as_calibrated(manifest: Manifest) -> Settings:

@@ -10,6 +10,7 @@ from nestling.calls.tools import Tool
 from nestling.dataset import Dataset, Example, Finding, Place
 from nestling.formats.brackets import unspaced
 from nestling.formats.findings import shorten
+from nestling.scoring.tool_checks import check_tools
 from nestling.tree import Label, Tree, single_labels
 
 FEW_EXAMPLES = 5
@@ -30,6 +31,7 @@ def check(dataset: Dataset) -> list[Finding]:
         *_look_alikes(counts, first_places),
         *_rare(counts, first_places),
         *_shared_between_files(dataset.examples),
+        *check_tools(dataset),
     ]
 
 

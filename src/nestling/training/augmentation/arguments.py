@@ -1,4 +1,4 @@
-"""Augmentation for a model of tools: other values for the arguments, and two requests joined into one."""
+"""Augmentation for tools: other argument values, two requests joined, and one call cut out."""
 
 import random
 from collections import defaultdict
@@ -8,11 +8,11 @@ from typing import Any
 from nestling.calls.grammar import NO_CALL
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import Subwords, Words
-from nestling.outline import Outline, shifted
+from nestling.outline import Outline, between, shifted
 from nestling.training.augmentation.slot_replacement import Sample
 from nestling.tree import NO_INTENT, Span
 
-_JOINED_SHARE = 0.25
+_JOINED_SHARE, _CROPPED_SHARE = 0.25, 0.12
 _CONJUNCTIONS = ("and", "and", ",", "")
 _LONGEST_JOINED = 48  # words
 
@@ -37,16 +37,24 @@ class ArgumentReplacer:
                 if key and value is not None and (not legal or str(value) in legal):
                     ways[str(value)].append((self._words(key), legal.get(str(value))))
             self._listed[owner.name, parameter.name] = list(ways.values())
+        self._telling = {
+            (tool.name, own.name)
+            for tool in pipeline.schema.tools
+            for own in tool.parameters
+            if own.required and own.enum
+        }
         # A user with no example of several calls has not asked for them.
         has_several = NO_INTENT in pipeline.schema.roots
         self._joinable = [own for sample in samples if has_several and (own := _as_several(sample))]
 
     def augment(self, sample: Sample[Subwords], rng: random.Random) -> Sample[Subwords]:
         if self._joinable and rng.random() < _JOINED_SHARE and (first := _as_several(sample)):
-            second, between = rng.choice(self._joinable), self._words(rng.choice(_CONJUNCTIONS))
-            if (offset := len(first.words) + len(between)) + len(second.words) <= _LONGEST_JOINED:
+            second, conjunction = rng.choice(self._joinable), self._words(rng.choice(_CONJUNCTIONS))
+            if (offset := len(first.words) + len(conjunction)) + len(second.words) <= _LONGEST_JOINED:
                 nodes = (*first.outline.nodes, *shifted(second.outline.nodes, offset))
-                sample = Sample([*first.words, *between, *second.words], Outline(NO_INTENT, nodes))
+                sample = Sample([*first.words, *conjunction, *second.words], Outline(NO_INTENT, nodes))
+        elif rng.random() < _CROPPED_SHARE:
+            sample = self._cropped(sample, rng)
         words, nodes_now = list(sample.words), list(sample.outline.nodes)
         for index, place in reversed(_leaves(sample.outline).items()):
             if rng.random() < self._share and (replacement := self._replacement(place, rng)):
@@ -60,6 +68,18 @@ class ArgumentReplacer:
                     for own in nodes_now
                 ]
         return Sample(words, sample.outline._replace(nodes=tuple(nodes_now)))
+
+    def _cropped(self, sample: Sample[Subwords], rng: random.Random) -> Sample[Subwords]:
+        """One call's own words, such as "large fries", if a required enum among them tells its function."""
+        if not (several := _as_several(sample)):
+            return sample
+        nodes = several.outline.nodes
+        call = rng.choice([node for node in nodes if node.label.kind == "intent"])
+        inside = tuple(node for node in between(nodes, call.start, call.end) if node.label.kind == "slot")
+        is_told = any((call.label.name, node.label.name) in self._telling for node in inside)
+        if not is_told or call.choices or any(node.choices for node in inside):
+            return sample
+        return Sample(several.words[call.start : call.end], Outline(call.label, inside))
 
     def _replacement(self, place: Place, rng: random.Random) -> Value | None:
         if (listed := self._listed.get(place)) and rng.random() < 0.5:
