@@ -60,6 +60,12 @@ def tools_model(encoder, tmp_path_factory):
 
 
 @pytest.fixture
+def briefly(monkeypatch):
+    """For a command that takes default settings, under which a tiny encoder gets over a thousand epochs."""
+    monkeypatch.setattr("nestling.training.loop.plan._MOST_EPOCHS", 2)
+
+
+@pytest.fixture
 def run(monkeypatch, capsys):
     """Runs the command in this process, and gives its exit status, output and standard error."""
 

@@ -41,7 +41,7 @@ def test_a_row_has_valid_settings_and_its_data(name, shared):
     row = ROWS[name]
     override(preset_settings(row.preset) if row.preset else Settings(), row.config)
     data = row.stand_in or row.data
-    assert all((shared / "data" / path).exists() for path in (*data.train, *data.dev, data.test))
+    assert all(any((shared / "data").glob(path)) for path in (*data.train, *data.dev, data.test))
 
 
 def test_a_row_is_trained_scored_and_described(encoder, tmp_path, monkeypatch):

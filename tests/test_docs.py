@@ -34,7 +34,7 @@ def test_the_tutorial_runs(run, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "page", [ROOT / "README.md", ROOT / "docs" / "python.md"], ids=lambda page: page.name
 )
-def test_the_examples_run(page, run, encoder, tmp_path, monkeypatch):
+def test_the_examples_run(page, briefly, run, encoder, tmp_path, monkeypatch):
     """On a tiny encoder, in a folder that stands under the default's name."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(encoder(), Settings.encoder)

@@ -114,7 +114,7 @@ def test_on_augmented_texts_of_its_examples_a_student_follows_its_teacher(
     assert sum(parser.parse(text).label == teacher.parse(text).label for text in texts) > len(texts) / 2
 
 
-def test_the_tiny_preset_trains_its_teacher_first_and_keeps_only_the_student(run, encoder, tmp_path):
+def test_the_tiny_preset_trains_its_teacher_first_and_keeps_only_the_student(briefly, run, encoder, tmp_path):
     (tmp_path / "own.txt").write_text("\n".join(tiny.ASSISTANT))
     (tmp_path / "teacher.toml").write_text(f"[teaching]\nencoder = '{encoder('roberta')}'\nvariations = 50")
     status, _, said = run(
