@@ -19,6 +19,7 @@ from nestling.runtime.evaluation import predict, warn_of_unknown_labels
 from nestling.runtime.folder import check_replaceable, read_manifest
 from nestling.runtime.parser import Parser, load, model_of
 from nestling.scoring import Change, Prediction, Scores, check, score, with_filled_defaults
+from nestling.scoring.tool_checks import NEEDS_TOOLS
 from nestling.settings import Family, Settings, choose_settings
 from nestling.training.environment import tuned_environment
 from nestling.tree import Tree
@@ -115,15 +116,15 @@ def _job(
     warns: bool = True,
 ) -> "Job":
     if not dataset.tools and (row := next((own for own in dataset.examples if own.calls is not None), None)):
-        raise DataError(f"{row.place}: calls need their tools; give the file of tool definitions too")
+        raise DataError(f"{row.place}: {NEEDS_TOOLS}")
     if dataset.tools and settings.model != "span":
         raise SettingsError(f"calls need the span model, not {settings.model}; leave out --model or --preset")
     dataset = replace(dataset, examples=tuple(_without_blanks(_kept(dataset, settings))))
     try:
         from nestling.alignment.datasets import summary
-        from nestling.training.data.realignment import realigned
         from nestling.training.job import Job
         from nestling.training.progress import Reporter
+        from nestling.training.realignment import realigned
     except ModuleNotFoundError as error:
         if error.name not in _TRAINING_LIBRARIES:
             raise

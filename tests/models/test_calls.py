@@ -71,6 +71,11 @@ def test_lists_given_with_a_call_give_values_and_are_read_again_once_changed(par
     assert nestling.load(model).parse("rome", values={"PLACE": ["Rome"]}).find("PLACE").value == "Rome"
 
 
+def test_a_listed_number_serves_a_string_and_a_synonym_of_two_values_gives_neither(parser):
+    for rooms, wanted in (({7: ["bank"]}, "7"), ({"a": ["bank"], "b": ["bank"]}, "bank")):
+        assert arguments(parser.call("bank on", values={"room": rooms}))[0]["room"] == wanted
+
+
 def test_a_listed_value_guides_the_search(parser):
     text = "the big party on"
     before, after = (parser.parse(text, values=own).find("room") for own in (None, {"room": ["party"]}))
@@ -116,6 +121,16 @@ def test_aligned_trees_can_be_corrected_and_trained_on(tools_model, tmp_path):
     given = {"tools": tiny.TOOLS, "init": tools_model, "config": config, "output": tmp_path / "model"}
     parser = nestling.train(tmp_path / "trees.jsonl", **given)
     assert arguments(parser.call("fair off")) == [{"room": "fair", "on": False}]
+
+
+def test_trees_of_other_intents_beside_the_calls_are_out_of_scope(tools_model, tmp_path):
+    (tmp_path / "trees.txt").write_text("[IN:chat he likes [SL:SORT jazz ] ]\n[IN:chat hi ]")
+    data = [tiny.save_calls(tmp_path / "calls.jsonl"), tmp_path / "trees.txt"]
+    config = {"training": tiny.SMALL["training"] | {"updates": 40}}
+    parser = nestling.train(
+        data, tools=tiny.TOOLS, init=tools_model, config=config, output=tmp_path / "model"
+    )
+    assert parser.parse("hi", intents=["chat"]).out_of_scope
 
 
 def test_calls_need_their_tools_and_the_span_family(tmp_path):

@@ -1,11 +1,15 @@
 """Several intents on one text, joined by `+`."""
 
 from itertools import combinations
+from unittest.mock import Mock
 
 import pytest
 import tiny
 
 import nestling
+from nestling.dataset import Example, Place
+from nestling.training.data.splits import hold_out
+from nestling.training.job import Job
 
 WORDS = {"A": "bank", "B": "jazz", "C": "cold", "D": "party"}
 SETS = [own for size in (1, 2) for own in combinations("ABCD", size) if own not in (("A", "B"), ("C", "D"))]
@@ -45,3 +49,25 @@ def test_limits_and_alternatives_take_single_and_joined_names(parser):
     assert parser.parse("bank cold", intents=["B"]).confidence < 0.1
     with pytest.raises(nestling.OptionError, match="no intent 'A\\+E'"):
         parser.parse("bank", intents=["A+E"])
+    with pytest.raises(nestling.OptionError, match="no intent '\\+'"):
+        parser.parse("bank", intents=["+"])
+
+
+@pytest.mark.parametrize("chooses_intents", [True, False])
+def test_the_only_joined_example_is_never_held_out(chooses_intents):
+    lines = [*(f"[IN:{'AB'[number % 2]} go {number} ]" for number in range(90)), "[IN:A+B go ]"]
+    examples = [Example(tree, Place("text")) for tree in tiny.trees(lines)]
+    assert not any(examples[-1] in hold_out(examples, seed, set(), chooses_intents)[1] for seed in range(40))
+
+
+def test_a_training_that_began_with_each_combination_as_a_label_resumes_so(encoder, tmp_path, monkeypatch):
+    given = {
+        "output": tmp_path / "model",
+        "encoder": encoder(),
+        "config": tiny.small(training={"updates": 3}),
+    }
+    with monkeypatch.context() as first_release, pytest.raises(KeyboardInterrupt):
+        first_release.setattr(Job, "chooses_intents", False)
+        first_release.setattr("nestling.training.run.save_model", Mock(side_effect=KeyboardInterrupt))
+        nestling.train(tiny.trees(LINES), **given)
+    assert nestling.train(tiny.trees(LINES), **given, resume=True).parse("bank cold").intents == {}

@@ -21,6 +21,7 @@ _FOR_EACH_WORD = 0.1  # "diet coke" is better evidence than the "coke" in it
 _LEAST_LIKENESS = {"enum": 0.4, "string": 0.6}
 _OF_ONE_WORD = 0.6  # what a word is worth that only begins like a word of the name, or the other way round
 _WORD_FOR_WORD = 0.15  # added where each word starts as the name's does
+_BESIDE_ITS_NAME = 0.04
 _UNDATED = 0.5  # for a date in a row with no `now`, which cannot be checked
 _LONGEST_VALUE = 10  # words
 _LONGEST_FOR_LIKENESS = 8
@@ -84,6 +85,18 @@ class Finder(NamedTuple):
                 for run in sorted({*known, *scores}) if known else ():
                     score = known.get(run, 0)
                     scores[run] = 0.6 * score + 0.4 * scores.get(run, 0) - 0.03 * (run[1] - run[0])
+        name = spoken(parameter.name).split()
+        for start, end in scores:  # of equal values, as in "2 rooms for 2 adults", that beside its name
+            beside = [*sentence.keys[end : end + 1], *sentence.keys[start - 1 : start]]
+            if place := next(
+                (
+                    place
+                    for place, key in enumerate(beside, 1)
+                    if any(likeness(key, own) > 0.5 for own in name)
+                ),
+                0,
+            ):
+                scores[start, end] += _BESIDE_ITS_NAME / place
         best = sorted(scores, key=lambda run: -scores[run])
         return [
             Candidate(*run, scores[run])

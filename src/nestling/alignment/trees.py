@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from nestling.alignment.arguments import Argument, Holder, Path, arguments_of
-from nestling.alignment.candidates import NEARLY_CERTAIN, Finder, Run, Sentence
+from nestling.alignment.candidates import CERTAIN, NEARLY_CERTAIN, Finder, Run, Sentence
 from nestling.alignment.search import Places, extents_of, overlap, place
 from nestling.calls.answers import Call
 from nestling.calls.grammar import NO_CALL
@@ -26,6 +26,7 @@ class Alignment(NamedTuple):
     implied: list[Argument]  # as choices
     unplaced: list[Argument]
     inexact: list[Argument]  # those of the placed whose words are only like their value
+    reworded: list[Argument]  # the strings among the placed that are neither their words nor a synonym
     lost_calls: list[str]  # for which no word was left
 
 
@@ -46,11 +47,13 @@ def align(sentence: Sentence, calls: Sequence[Call], tools: Mapping[str, Tool], 
 
     worded = places | shared
     rest = [own for index, own in enumerate(arguments) if index not in worded and not own.is_default]
-    implied = [own for own in rest if own.can_be_implied and own.path in extents]
+    implied = [own for own in rest if own.can_be_implied and _holder(own, extents, tools)]
     choices: dict[Path, dict[str, Any]] = defaultdict(dict)
     for own in implied:
-        earlier = choices[own.path].get(own.parameter.name, [])
-        choices[own.path][own.parameter.name] = [*earlier, own.value] if own.parameter.is_array else own.value
+        holder = _holder(own, extents, tools)
+        name = ".".join([*(step.name for step in own.path[len(holder) :]), own.parameter.name])
+        earlier = choices[holder].get(name, [])
+        choices[holder][name] = [*earlier, own.value] if own.parameter.is_array else own.value
 
     spans = [
         Span(
@@ -71,8 +74,22 @@ def align(sentence: Sentence, calls: Sequence[Call], tools: Mapping[str, Tool], 
         implied,
         [own for own in rest if own not in implied],
         [arguments[index] for index, own in worded.items() if own.score < NEARLY_CERTAIN],
+        [
+            arguments[index]
+            for index, own in worded.items()
+            if own.score < CERTAIN and arguments[index].parameter.type == "string"
+        ],
         [path[0].name for path in roots if path not in extents],
     )
+
+
+def _holder(argument: Argument, extents: Mapping[Path, Run], tools: Mapping[str, Tool]) -> Path:
+    """The nearest call or object that has words, to take its choice. An item of an array needs its own."""
+    path = argument.path
+    while path and path not in extents:
+        parameter = tools[path[0].name].at(".".join(step.name for step in path[1:]))
+        path = path[:-1] if parameter and not parameter.is_array else ()
+    return path
 
 
 def _slot(sentence: Sentence, argument: Argument, run: Run) -> Span:

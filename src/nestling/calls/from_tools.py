@@ -68,6 +68,14 @@ class _Reader:
             paths = [f"{path}[{index}]." if parameter.is_array else f"{path}." for index in range(len(said))]
             pairs = zip(said[:most], paths, strict=False)
             values = [self.arguments(child, parameter, (), own, missing) for child, own in pairs]
+            prefix = f"{parameter.name}."  # an object with no words of its own has its choices on its holder
+            inner = {key[len(prefix) :]: own for key, own in node.choices.items() if key.startswith(prefix)}
+            if inner and not said:
+                values = [
+                    self.arguments(
+                        replace(node, children=(), choices=inner), parameter, (), f"{path}.", missing
+                    )
+                ]
         else:
             implied = node.choices.get(parameter.name, [])
             offered = [

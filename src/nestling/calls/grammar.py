@@ -27,3 +27,8 @@ def all_functions(tools: Sequence[Tool]) -> Parameter:
     """What a root with no intent holds: any number of calls, and the arguments that they share."""
     shared = {parameter.name: parameter for tool in reversed(tools) for parameter in tool.parameters}
     return Parameter("", "object", parameters=tuple(shared.values()))
+
+
+def required_enums(tools: Sequence[Tool]) -> set[tuple[str, str]]:
+    """By function and parameter. Such a value, like "fries", tells its function by itself."""
+    return {(tool.name, own.name) for tool in tools for own in tool.parameters if own.required and own.enum}

@@ -39,6 +39,11 @@ class Parameter:
     def named(self) -> dict[str, Parameter]:
         return {parameter.name: parameter for parameter in self.parameters}
 
+    def at(self, path: str) -> Parameter | None:
+        """The parameter that a name, or a path such as `options.express`, leads to."""
+        first, _, rest = path.partition(".")
+        return self.named.get(path) or (self.named[first].at(rest) if first in self.named else None)
+
     def walk(self) -> Iterator[tuple[Parameter, Parameter]]:
         """Each parameter below this one, after its owner."""
         for parameter in self.parameters:

@@ -9,11 +9,12 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
+import regex
+
 from nestling.calls.answers import Call
 from nestling.calls.tools import Parameter, Tool
 from nestling.errors import nearest
-
-PATTERN_SECONDS = 0.05
+from nestling.patterns import find_in_time
 
 _DURATION = re.compile(r"-?P(?!$)(#Y)?(#M)?(#W)?(#D)?(T(?!$)(#H)?(#M)?(#S)?)?".replace("#", r"\d++(\.\d++)?"))
 # The zone and the seconds may be left out, as they mostly are in logs, though RFC 3339 asks for both.
@@ -145,11 +146,7 @@ def _validator_class() -> Any:
 
 
 def _matches(text: str, pattern: str) -> bool:
-    import regex
-
-    with suppress(TimeoutError):
-        return regex.search(pattern, text, timeout=PATTERN_SECONDS) is not None
-    return False
+    return bool(find_in_time(regex.compile(pattern), text))
 
 
 def _is_multiple(number: float, step: float) -> bool:

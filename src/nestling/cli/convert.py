@@ -34,10 +34,14 @@ def convert(
 ) -> None:
     """Write examples in another format, and say what that format cannot hold."""
     from nestling import formats, reading
+    from nestling.scoring.tool_checks import NEEDS_TOOLS
 
     if output and output.exists() and any(output.resolve().is_relative_to(path.resolve()) for path in data):
         raise DataError(f"{output} is being read, and converting may lose parts of it; write to another file")
     dataset = reading.read(*data, format=format)
+    row = next((example for example in dataset.examples if example.calls is not None), None)
+    if row and not dataset.tools and to is not Target.CALLS:
+        raise DataError(f"{row.place}: {NEEDS_TOOLS}")
     text, losses = formats.write(dataset, to.value)
     for line in formats.summarise([*dataset.findings, *losses]):
         warn(line)

@@ -91,7 +91,7 @@ class ArgumentChooser:
         for index, (node, parameter) in enumerate(zip(nodes, owners, strict=True)):
             for group, columns in self._columns.of_owner.get(node.label, ()) if parameter else ():
                 assert parameter is not None
-                target = parameter if group.name == OWN_VALUE else parameter.named.get(group.name)
+                target = parameter if group.name == OWN_VALUE else parameter.at(group.name)
                 if target is None or (group.name in said[index] and not target.is_array):
                     continue
                 text = texts[index - 1] if group.name == OWN_VALUE else ""

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import json
 import logging
-import time
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
 import regex
 
+from nestling.patterns import find_in_time
 from nestling.words import words_of
 
 _LONGEST_HINT = 12  # words
-_REGEX_SECONDS = 0.05  # and as much again for every thousand characters
 _APOSTROPHES = str.maketrans({"’": "'", "‘": "'", "ʼ": " ' "})  # the last is a letter, so it needs parting
 _log = logging.getLogger("nestling")
 
@@ -26,26 +24,6 @@ _log = logging.getLogger("nestling")
 def key_of(text: str) -> str:
     """The same for all spellings that differ only in case or spacing."""
     return " ".join(words_of(text)).casefold()
-
-
-def _find_in_time(pattern: regex.Pattern[str], text: str) -> list[tuple[int, int]] | None:
-    """All the matches, or None where they need too much of this thread's own CPU time.
-
-    The library's time-out also counts other threads' work, so by itself it proves nothing.
-    """
-    allowed = _REGEX_SECONDS * (1 + len(text) / 1000)
-    timeout, overruns = 1.5 * allowed, 0
-    while overruns < 2:  # one may be a sweep for garbage
-        started, found = time.thread_time(), None
-        with suppress(TimeoutError):
-            found = [match.span() for match in pattern.finditer(text, timeout=timeout)]
-        if time.thread_time() - started > allowed:
-            overruns += 1
-        elif found is None:
-            timeout *= 2
-        else:
-            return found
-    return None
 
 
 def folded(key: str) -> str:
@@ -101,7 +79,7 @@ class Gazetteer:
         firsts = {start: index for index, (start, _) in enumerate(words)}
         ends = {end: index for index, (_, end) in enumerate(words, 1)}
         for label, pattern in self._patterns:
-            if (found := _find_in_time(pattern, text)) is None:
+            if (found := find_in_time(pattern, text)) is None:
                 _log.warning("a regex of %r is too slow, and was skipped for one text; simplify it", label)
             for start, end in found or ():
                 if start < end and start in firsts and end in ends:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from nestling.calls.grammar import NO_CALL
 from nestling.decoding.chart import ChartDecoder
 from nestling.decoding.choosing import ArgumentChooser
 from nestling.decoding.gazetteer import Gazetteer
@@ -31,7 +30,7 @@ from nestling.errors import OptionError, SettingsError, TextTooLongError, neares
 from nestling.outline import Outline, tree_of
 from nestling.schema import Schema
 from nestling.settings import Family, Settings
-from nestling.tree import NO_INTENT, Label, Span, Tree, assemble, in_text_order
+from nestling.tree import NO_INTENT, Label, Span, Tree, assemble, in_text_order, single_intents
 from nestling.words import word_spans
 
 _DECODERS: dict[Family, Callable[[Schema, Settings, SpecialTokens], Decoder]] = {
@@ -73,8 +72,9 @@ class Pipeline:
         )
         self._chooser: ArgumentChooser | None = None
         self._intent_sets: IntentSets | None = None
-        if schema.tools:  # where a function may have any name
-            self._chooser, self.marked_intents = ArgumentChooser(schema), frozenset({NO_CALL.name or ""})
+        if schema.tools:  # a function may have any name, and no other intent gives a call
+            self._chooser = ArgumentChooser(schema)
+            self.marked_intents = frozenset(schema.intents) - {tool.name for tool in schema.tools}
         elif schema.combinations:
             self._intent_sets = IntentSets(schema)
         self.slots_named: dict[str | None, list[Label]] = defaultdict(list)  # roles and groups share a name
@@ -163,9 +163,8 @@ class Pipeline:
             return _NO_CONSTRAINTS
         known = schema.intents
         for name in intents:
-            if name not in known and not (
-                schema.combinations and name and schema.knows(Label("intent", name))
-            ):
+            parts = single_intents(Label("intent", name)) if schema.combinations else [name]
+            if not parts or not set(parts) <= set(known):
                 hint = f"did you mean {nearest(name[:200], known)!r}?" if known else "it finds entities alone"
                 raise OptionError(f"the model has no intent {name[:200]!r} at its root; {hint}")
         if schema.combinations:

@@ -1,6 +1,8 @@
 """The value lists that come with one call, as a gazetteer that is kept while they stay the same."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 from nestling.calls.names import served_by_list, spoken
@@ -22,8 +24,9 @@ class CallGazetteers:
 
     def of(self, lists: ValueLists) -> Gazetteer:
         for copy, gazetteer in self._recent:  # by content, since the caller may have changed a list
-            if copy == lists:
-                return gazetteer
+            with suppress(ValueError):  # a NumPy array compares item by item
+                if copy == lists:
+                    return gazetteer
         if not isinstance(lists, Mapping):
             raise OptionError(
                 "values must map a slot's name to its values, or to each value and its synonyms"
@@ -44,7 +47,9 @@ class CallGazetteers:
                 raise OptionError(f"values names {str(name)[:200]!r}, which is no slot or parameter{hint}")
             keys = {key_of(spoken(value)): value for value in values}
             if isinstance(values, Mapping):
-                keys |= {key_of(text): value for value, texts in values.items() for text in texts}
+                said = {(key_of(text), value) for value, texts in values.items() for text in texts}
+                counts = Counter(key for key, _ in said)
+                keys |= {key: value if counts[key] == 1 else None for key, value in said}  # None is in doubt
             keys |= {key_of(str(value)): value for value in values}
             for label in served_by_list(self._tools, name, values):
                 gazetteer.listed.setdefault(label, {}).update(keys)

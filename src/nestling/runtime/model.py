@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nestling.calls.answers import Answer
+from nestling.calls.grammar import required_enums
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.options import NO_OPTIONS, ParseOptions
 from nestling.decoding.pipeline import Parse, Pipeline
@@ -51,6 +52,7 @@ class Model:
         self.graphs = Graphs(graphs, device)
         self.scope = read_scope(folder, manifest)
         self._scope_threshold = self.scope.threshold(turn_away) if self.scope else math.inf
+        self._telling = {name for _, name in required_enums(manifest.schema.tools)}
         self._values = Values(self.pipeline, resolvers)
         self._opened_with = folder.absolute(), device, dict(resolvers), turn_away
 
@@ -84,7 +86,7 @@ class Model:
     def _judge(self, tree: Tree, embedding: Array) -> None:
         """Fills in a new tree, which nobody holds yet: a copy would be checked all over again."""
         is_far = self.scope is not None and self.scope.distance(embedding) > self._scope_threshold
-        is_far = is_far and not (self.pipeline.schema.tools and _is_mostly_arguments(tree))
+        is_far = is_far and not (self._telling and _is_mostly_arguments(tree, self._telling))
         left = 1.0  # only one of these trees can be right
         for own in (tree, *tree.alternatives):
             object.__setattr__(own, "confidence", min(self.manifest.calibration(own.confidence or 0.0), left))
@@ -92,10 +94,11 @@ class Model:
         object.__setattr__(tree, "out_of_scope", bool(is_far) or tree.label in self.pipeline.marked_intents)
 
 
-def _is_mostly_arguments(tree: Tree) -> bool:
-    """An order of "two cokes" is far from whole sentences, but it names values that the tools have."""
-    sure = (node for node in tree.walk() if node.value is not None and (node.confidence or 0) >= _SURE_VALUE)
-    return sum(len(words_of(node.text)) for node in sure) >= _SHARE_OF_VALUES * len(words_of(tree.text))
+def _is_mostly_arguments(tree: Tree, telling: set[str]) -> bool:
+    """An order of "two cokes" is far from whole sentences, but it names a value that tells its function."""
+    sure = [node for node in tree.walk() if node.value is not None and (node.confidence or 0) >= _SURE_VALUE]
+    share = sum(len(words_of(node.text)) for node in sure) / len(words_of(tree.text))
+    return share >= _SHARE_OF_VALUES and any(node.label in telling for node in sure)
 
 
 def _as_calibrated(manifest: Manifest) -> Settings:

@@ -8,6 +8,7 @@ from nestling.calls.tools import Parameter
 from nestling.dataset import Dataset, Finding, Place
 from nestling.tree import Tree
 
+NEEDS_TOOLS = "calls need their tools; give the file of tool definitions too"
 _NO_EXAMPLE = "no example calls this function, so the model never will; add some"
 _NEVER_GIVEN = "no example gives this parameter, so the model may never fill it; add some"
 _NO_TOOL = "a tree has a label that its tools do not have there, so no call will come of it"
@@ -15,6 +16,8 @@ _NO_TOOL = "a tree has a label that its tools do not have there, so no call will
 
 def check_tools(dataset: Dataset) -> Iterator[Finding]:
     if not dataset.tools or not dataset.examples:
+        if row := next((example for example in dataset.examples if example.calls is not None), None):
+            yield Finding("warning", NEEDS_TOOLS, row.place)
         return
     tools = {tool.name: tool for tool in dataset.tools}
     used: set[str] = set()
@@ -51,7 +54,10 @@ def _paths(node: Tree, above: str) -> Iterator[str]:
     if node.kind == "slot" and not above:
         return
     path = f"{above}.{node.label}" if above else node.label or ""
-    yield from [path, *(f"{path}.{name}" for name in node.choices)] if path else ()
+    inner = (
+        ".".join(name.split(".")[:size]) for name in node.choices for size in range(1, name.count(".") + 2)
+    )
+    yield from [path, *(f"{path}.{name}" for name in inner)] if path else ()
     for child in node.children:
         yield from _paths(child, path)
 

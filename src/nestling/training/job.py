@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from nestling.calls.tools import Tool
+from nestling.choices import intent_group
 from nestling.dataset import Example, Place
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.pipeline import Pipeline
@@ -32,21 +34,30 @@ class Job:
     teacher: Path | None = None  # with none, one is trained where it is needed
     resume: bool = False
     student_split: Split | None = None  # for a teacher, which must learn nothing of its student's dev data
+    keeps_combinations: bool = False  # of intents, as labels of their own, where a checkpoint began so
 
     @property
     def distils(self) -> bool:
         return bool(self.messages or self.settings.distillation.augmented_texts)
 
+    @cached_property
+    def chooses_intents(self) -> bool:
+        """Whether the intents that are joined by `+` are learnt one by one."""
+        can_choose = self.settings.model == "span" and not self.tools and not self.keeps_combinations
+        return can_choose and intent_group(each.tree.full_label for each in self.examples) is not None
+
     def split(self, warm_start: WarmStart | None) -> Split:
         seen = warm_start.seen if warm_start else set()
-        return self.student_split or split_data(self.examples, self.dev, self.settings.seed, seen)
+        return self.student_split or split_data(
+            self.examples, self.dev, self.settings.seed, seen, self.chooses_intents
+        )
 
     def pipeline(self, examples: Sequence[Example], encoder: Encoder) -> Pipeline:
         """With the labels of these examples."""
         outlines = [outline_of(each.tree) for each in examples]
         schema = (
             Schema.with_choices(outlines, self.tools)
-            if self.settings.model == "span"
+            if self.tools or self.chooses_intents
             else Schema.learn(outlines)
         )
         if len(schema.labels) == 1 and not schema.inner and not schema.choices:

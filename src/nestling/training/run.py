@@ -44,6 +44,8 @@ def train_model(job: Job, reporter: Reporter, device: str | None = None) -> None
 def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Reporter) -> None:
     settings = job.settings
     state = checkpoint.load() if job.resume and checkpoint.exists() else None
+    if state is not None and "choices.weight" not in state["weights"]:
+        job = replace(job, keeps_combinations=True)
     warm_start = WarmStart.open(job.init) if job.init else None
 
     # Data, and the encoder that reads it
@@ -78,7 +80,7 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
         "from_earlier_model": warm_start is not None,
         "dev_examples": len(split.dev),
         "dev_source": split.dev_source + " until the last stage" * bool(plan.last_updates),
-        "dev_leaves_out": share_of_rare(job.examples) if split.is_held_out else 0,
+        "dev_leaves_out": share_of_rare(job.examples, job.chooses_intents) if split.is_held_out else 0,
         "processes": processes.count,
         "plan": plan.to_record(),
     }

@@ -1,12 +1,12 @@
 """The value that some words give a tool's parameter, in the form that its schema and examples have."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from nestling.calls.names import spoken
 from nestling.calls.tools import Parameter
-from nestling.values.conventions import Conventions
+from nestling.values.conventions import Conventions, is_english
 from nestling.values.resolving import value_of
 
 _SECONDS_IN = {
@@ -30,12 +30,24 @@ def argument_of(parameter: Parameter, text: str, now: datetime, conventions: Con
         seconds = value_of("duration", text, now, conventions)
         return None if seconds is None else _iso_duration(seconds)
     found = value_of("datetime", text, now, conventions)
+    if found is None and parameter.type == "date":
+        return _day_of_part(value_of("period", text, now, conventions))
     if found is None or (parameter.type == "date") == ("T" in found):
         return None
     return found if parameter.type == "date" else _like_examples(datetime.fromisoformat(found), parameter)
 
 
+def _day_of_part(period: dict[str, Any] | None) -> str | None:
+    """Of "tonight", or of "tomorrow morning"."""
+    if not period or not period["from"] or not period["to"]:
+        return None
+    start, end = (datetime.fromisoformat(period[edge]) for edge in ("from", "to"))
+    return start.date().isoformat() if timedelta(0) < end - start < timedelta(hours=20) else None
+
+
 def _number(parameter: Parameter, text: str, now: datetime, conventions: Conventions) -> int | float | None:
+    if text.casefold() in ("a", "an") and parameter.type == "integer" and parameter.default != 1:
+        return 1 if is_english(conventions.language) else None
     number = value_of("number", text, now, conventions)
     if number is None:
         number = value_of("ordinal", text, now, conventions)

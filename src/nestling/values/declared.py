@@ -1,6 +1,7 @@
 """What a dataset says about values: its lists, synonyms, regexes and built-in types."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -55,7 +56,7 @@ def learn_gazetteer(dataset: Dataset, examples: Sequence[Example], warn: Warn) -
         for text in (str(entry.value), *entry.synonyms)
     ]
     if dataset.tools:
-        entries, slots = _for_tools(dataset.tools, entries, slots)
+        entries, slots = _for_tools(dataset.tools, entries, examples)
     for label, text, value in entries:
         if label is None:
             _add(gazetteer.synonyms, key_of(text), value, warn)
@@ -80,7 +81,7 @@ def learn_gazetteer(dataset: Dataset, examples: Sequence[Example], warn: Warn) -
 
 
 def _for_tools(
-    tools: Sequence[Tool], entries: list[Entry], slots: list[Tree]
+    tools: Sequence[Tool], entries: list[Entry], examples: Sequence[Example]
 ) -> tuple[list[Entry], list[Tree]]:
     """An enum's values are listed as they are said. Only strings take values from the examples: a network
     learns those of enums, and numbers and dates are resolved.
@@ -89,6 +90,11 @@ def _for_tools(
     names = [(own.name, spoken(value), value) for own in parameters for value in own.enum]
     unspoken = {(own.name, str(value)) for own in parameters for value in own.enum}
     not_strings = {own.name for own in parameters if own.type != "string"}
+    # One row may be a slip, or a wrong alignment, and must not rewrite a string for good.
+    aligned = _slots(example for example in examples if example.calls is not None)
+    counts = Counter((node.label, key_of(node.text), repr(node.value)) for node in aligned)
+    slots = [node for node in aligned if counts[node.label, key_of(node.text), repr(node.value)] > 1]
+    slots += _slots(example for example in examples if example.calls is None)
     return (
         [*names, *(entry for entry in entries if entry[:2] not in unspoken)],
         [node for node in slots if node.label not in not_strings],

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from nestling.calls.answers import Answer
@@ -16,6 +17,7 @@ from nestling.errors import OptionError, nearest
 from nestling.tree import Tree
 from nestling.values.conventions import Conventions, conventions_of
 from nestling.values.reference import reference_time
+from nestling.values.widening import widen
 
 Resolver = Callable[[str, datetime], Any]
 
@@ -35,6 +37,9 @@ class Values:
         self._own_resolvers, self._settings = frozenset(resolvers), settings
         self._tools = {tool.name: tool for tool in pipeline.schema.tools}
         self._several = all_functions(pipeline.schema.tools)
+        self._enum_values = [
+            (own.name, value) for tool in self._tools.values() for _, own in tool.walk() for value in own.enum
+        ]
         has_dates = any(own.type in DATED_TYPES for tool in self._tools.values() for _, own in tool.walk())
         self._needs_zone = bool(types) or has_dates
         self._reads_the_time = self._needs_zone or bool(resolvers)
@@ -62,7 +67,7 @@ class Values:
         """In place, since nobody holds a new tree yet, and a copy would be checked all over again."""
         if self._resolvers or self._gazetteer or self._tools or lists:
             for root in (tree, *tree.alternatives):
-                self._fill_children(root, self._tools.get(root.label or "", self._several), now, lists)
+                self._fill_children(root, root, self._tools.get(root.label or "", self._several), now, lists)
         return tree
 
     def answer(self, tree: Tree) -> Answer:
@@ -73,33 +78,49 @@ class Values:
         return Answer(tree if is_whole else replace(tree, confidence=0.0), calls)
 
     def _fill_children(
-        self, node: Tree, owner: Parameter | None, now: datetime, lists: Gazetteer | None
+        self, root: Tree, node: Tree, owner: Parameter | None, now: datetime, lists: Gazetteer | None
     ) -> None:
         for child in node.children:
             label = child.label or ""
             if child.kind == "intent":
                 parameter = self._tools.get(label)
-            else:
-                parameter = owner.named.get(label) if owner else None
-                if child.value is None:  # an enum has been given its own
-                    object.__setattr__(child, "value", self._value(label, child.text, parameter, now, lists))
-            self._fill_children(child, parameter, now, lists)
+            elif (parameter := owner.named.get(label) if owner else None) and label not in self._resolvers:
+                self._fill_argument(root, child, parameter, now, lists)
+            elif child.value is None or label in self._own_resolvers:
+                object.__setattr__(child, "value", self._value(label, child.text, now, lists))
+            self._fill_children(root, child, parameter, now, lists)
 
-    def _value(
-        self, label: str, text: str, parameter: Parameter | None, now: datetime, lists: Gazetteer | None
-    ) -> Any:
-        if label in self._own_resolvers:
-            return self._resolvers[label](text, now)
-        value = lists.value(label, text) if lists else None
+    def _value(self, label: str, text: str, now: datetime, lists: Gazetteer | None) -> Any:
+        value = lists.value(label, text) if lists and label not in self._own_resolvers else None
         if value is None and label in self._resolvers:
             return self._resolvers[label](text, now)
-        if parameter is not None and parameter.type in RESOLVED_TYPES:
+        return self._gazetteer.value(label, text) if value is None else value
+
+    def _fill_argument(
+        self, root: Tree, slot: Tree, parameter: Parameter, now: datetime, lists: Gazetteer | None
+    ) -> None:
+        label, value = parameter.name, slot.value  # an enum has been given its own
+        own = lists.value(label, slot.text) if lists and parameter.type != "enum" else None
+        if parameter.type == "string":
+            listed = self._gazetteer.value(label, slot.text)
+            is_of_an_enum = (
+                listed is not None and (label, listed) in self._enum_values
+            )  # of another tool's parameter of this name
+            value = own if own is not None or is_of_an_enum else listed
+            object.__setattr__(slot, "value", None if value is None else str(value))
+        elif parameter.type in RESOLVED_TYPES or not all(isinstance(each, str) for each in parameter.enum):
             from nestling.values.arguments import argument_of  # only such a model waits for the grammar
 
             conventions = conventions_of(self._settings, label)
-            if value is None and (found := argument_of(parameter, text, now, conventions)) is not None:
-                return found
-            value = self._gazetteer.value(label, text) if value is None else value
-            # A list in JSON gives its numbers as text.
-            return argument_of(parameter, value, now, conventions) if isinstance(value, str) else value
-        return self._gazetteer.value(label, text) if value is None else value
+            resolve = partial(argument_of, parameter, now=now, conventions=conventions)
+            found = resolve(slot.text)
+            if parameter.type == "enum":
+                value = found if found is not None and found in parameter.enum else value
+            elif own is None and found is not None:
+                value = found
+            else:  # a list in JSON gives its numbers as text
+                value = self._gazetteer.value(label, slot.text) if own is None else own
+                value = resolve(value) if isinstance(value, str) else value
+            object.__setattr__(slot, "value", value)
+            if parameter.type != "enum" and own is None:
+                widen(root, slot, resolve)

@@ -60,6 +60,10 @@ def money(text: str) -> dict[str, Any] | None:
         return None
     amount, at = read[0], _read_currency(tokens, read[1], names)
     if tokens[at] in CENTS:
+        if (
+            names and amount.denominator > 1
+        ):  # "$0.99 cents" is meant as 99 cents, and says a hundredth of that
+            return None
         amount, at = Fraction(amount, 100), at + 1
     elif not names and tokens[at - 1] == "a":
         return None

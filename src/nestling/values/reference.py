@@ -8,6 +8,8 @@ from nestling.errors import OptionError
 
 def reference_time(now: datetime | None, zone: str | None, *, needs_zone: bool = True) -> datetime:
     """`now` in the zone given, else in its own, else in this machine's if it needs one."""
+    if now is not None and not isinstance(now, datetime):
+        raise TypeError(f"now is a datetime, not {type(now).__name__}")
     try:
         place = ZoneInfo(zone) if zone is not None else None if now is None else now.tzinfo
     except (ZoneInfoNotFoundError, ValueError, OSError, RecursionError):  # a name of many parts

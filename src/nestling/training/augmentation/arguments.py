@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from nestling.calls.grammar import NO_CALL
+from nestling.calls.grammar import NO_CALL, required_enums
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import Subwords, Words
 from nestling.outline import Outline, between, shifted
@@ -25,6 +25,7 @@ class ArgumentReplacer:
 
     def __init__(self, samples: Sequence[Sample[Subwords]], share: float, pipeline: Pipeline) -> None:
         self._share, self._tokenizer = share, pipeline.tokenizer
+        self._chains = frozenset(pipeline.schema.chains)
         self._said: dict[Place, list[Value]] = defaultdict(list)
         for words, outline in samples:
             for index, place in _leaves(outline).items():
@@ -37,17 +38,17 @@ class ArgumentReplacer:
                 if key and value is not None and (not legal or str(value) in legal):
                     ways[str(value)].append((self._words(key), legal.get(str(value))))
             self._listed[owner.name, parameter.name] = list(ways.values())
-        self._telling = {
-            (tool.name, own.name)
-            for tool in pipeline.schema.tools
-            for own in tool.parameters
-            if own.required and own.enum
-        }
+        self._telling = required_enums(pipeline.schema.tools)
         # A user with no example of several calls has not asked for them.
         has_several = NO_INTENT in pipeline.schema.roots
         self._joinable = [own for sample in samples if has_several and (own := _as_several(sample))]
 
     def augment(self, sample: Sample[Subwords], rng: random.Random) -> Sample[Subwords]:
+        augmented = self._augmented(sample, rng)
+        # A tree that the user wrote may have labels that the tools lack, and so no new chain is known for it.
+        return augmented if self._chains.issuperset(augmented.outline.chains().values()) else sample
+
+    def _augmented(self, sample: Sample[Subwords], rng: random.Random) -> Sample[Subwords]:
         if self._joinable and rng.random() < _JOINED_SHARE and (first := _as_several(sample)):
             second, conjunction = rng.choice(self._joinable), self._words(rng.choice(_CONJUNCTIONS))
             if (offset := len(first.words) + len(conjunction)) + len(second.words) <= _LONGEST_JOINED:
@@ -103,6 +104,8 @@ def _as_several(sample: Sample[Subwords]) -> Sample[Subwords] | None:
     """With its calls under a root that has no intent. None if it has no call, or calls that share words."""
     words, outline = sample
     if outline.root == NO_INTENT:
+        if not outline.nodes:
+            return None
         pairs = zip(outline.parents(), outline.nodes, strict=True)
         return (
             sample if all(node.label.kind == "intent" for parent, node in pairs if parent is None) else None

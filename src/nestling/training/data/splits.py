@@ -30,7 +30,11 @@ def fingerprint(example: Example) -> int:
 
 
 def split_data(
-    examples: Sequence[Example], dev: Sequence[Example] | None, seed: int, seen: Set[int]
+    examples: Sequence[Example],
+    dev: Sequence[Example] | None,
+    seed: int,
+    seen: Set[int],
+    chooses_intents: bool,
 ) -> Split:
     """`seen` are the fingerprints of what an earlier model has learnt, which would flatter this one."""
     if dev is not None:
@@ -39,17 +43,17 @@ def split_data(
     is_retrain = 2 * sum(fingerprint(example) in seen for example in examples) > len(examples)
     new = "held out of the new texts" if is_retrain else "held out"
     for avoided, source in ((seen, new), (set(), "known to the earlier model, but held out")):
-        kept, held = hold_out(examples, seed, avoided)
+        kept, held = hold_out(examples, seed, avoided, chooses_intents)
         if held:
             return Split(kept, held, source, is_held_out=True, is_typical=not is_retrain)
     return Split(examples, examples, "also trained on, as none could be spared")
 
 
 def hold_out(
-    examples: Sequence[Example], seed: int, avoided: Set[int]
+    examples: Sequence[Example], seed: int, avoided: Set[int], chooses_intents: bool = False
 ) -> tuple[list[Example], list[Example]]:
     """Training and dev examples. Training keeps five of every root, chain and link, or all there are."""
-    traits = [_traits(example) for example in examples]
+    traits = [_traits(example, chooses_intents) for example in examples]
     remaining = Counter(trait for own in traits for trait in own)
     copies = Counter(key_of(example.tree.text) for example in examples)
     free = [index for index, example in enumerate(examples) if fingerprint(example) not in avoided]
@@ -69,21 +73,22 @@ def hold_out(
     return kept, [examples[index] for index in sorted(held)]
 
 
-def _traits(example: Example) -> set[Hashable]:
-    """Of several intents on one text, each is learnt on its own, so their combination is no trait."""
+def _traits(example: Example, chooses_intents: bool) -> set[Hashable]:
+    """Where each of a text's intents is chosen on its own, their combination is no trait; joining any is."""
     outline = outline_of(example.tree)
-    is_joined = len(intents := single_intents(outline.root)) > 1
+    intents = single_intents(outline.root)
+    is_joined = chooses_intents and len(intents) > 1
     nesting = zip(outline.parent_labels(), outline.nodes, strict=True)
     return {
-        *([Label("intent", name) for name in intents] if is_joined else [outline.root]),
+        *([Label("intent", name) for name in (*intents, "+")] if is_joined else [outline.root]),
         *outline.chains().values(),
         *((outer, node.label) for outer, node in nesting if not (is_joined and outer == outline.root)),
         *((node.label, repr(own)) for node in outline.with_root() for own in (node.choices or {}).items()),
     }
 
 
-def share_of_rare(examples: Sequence[Example]) -> float:
+def share_of_rare(examples: Sequence[Example], chooses_intents: bool) -> float:
     """Of the examples, those that can never be held out, and of which a dev score therefore says nothing."""
-    traits = [_traits(example) for example in examples]
+    traits = [_traits(example, chooses_intents) for example in examples]
     counts = Counter(trait for own in traits for trait in own)
     return sum(any(counts[trait] <= _KEPT_OF_EACH for trait in own) for own in traits) / len(examples)

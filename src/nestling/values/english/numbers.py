@@ -59,6 +59,6 @@ SHORT_SCALES = {
     "trillion *": "tn, trillions",
 }
 PLAIN_NUMBERS = {
-    "over": "over, out of",
+    "over": "over",
 }
 LEAD_INS = frozenset({"for", "at", "to", "of", "by"})
