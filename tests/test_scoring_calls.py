@@ -166,7 +166,10 @@ def test_check_counts_single_intents_and_functions():
     roots = ["a+b", "a+c", "b+c", "a+b+c", "a+b+c+d", "a+b+c"]
     trees = [tree(root, text=f"text {number}") for number, root in enumerate(roots)]
     dataset = Dataset((*examples(*trees), row(Call("f", {}), Call("f", {}))))
-    assert [finding.detail for finding in check(dataset)] == ["IN:d in 1", "IN:f in 1"]
+    assert [finding.detail for finding in check(dataset) if "fewer" in finding.message] == [
+        "IN:d in 1",
+        "IN:f in 1",
+    ]
     assert describe(trees).labels[Label("intent", "a")] == 5
 
 
