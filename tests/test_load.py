@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+from nestling import patterns
 from nestling.decoding import gazetteer
 from nestling.words import word_spans
 
@@ -12,7 +13,7 @@ def hints(pattern, text):
 
 def test_other_threads_time_is_not_charged_to_a_regex(monkeypatch, caplog):
     # This thread's clock stands still, while the process's runs out many times over.
-    monkeypatch.setattr(gazetteer, "time", SimpleNamespace(thread_time=lambda: 0.0))
+    monkeypatch.setattr(patterns, "time", SimpleNamespace(thread_time=lambda: 0.0))
     monkeypatch.setattr(gazetteer, "_REGEX_SECONDS", 1e-6)
     assert hints(r"(b|bb)+\1$|\d+", "b" * 18 + " 42") == [("code", 1, 2)]
     assert not caplog.text
