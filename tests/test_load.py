@@ -14,7 +14,7 @@ def hints(pattern, text):
 def test_other_threads_time_is_not_charged_to_a_regex(monkeypatch, caplog):
     # This thread's clock stands still, while the process's runs out many times over.
     monkeypatch.setattr(patterns, "time", SimpleNamespace(thread_time=lambda: 0.0))
-    monkeypatch.setattr(gazetteer, "_REGEX_SECONDS", 1e-6)
+    monkeypatch.setattr(patterns, "_REGEX_SECONDS", 1e-6)
     assert hints(r"(b|bb)+\1$|\d+", "b" * 18 + " 42") == [("code", 1, 2)]
     assert not caplog.text
 
