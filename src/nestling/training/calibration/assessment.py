@@ -77,6 +77,7 @@ def assess(
         [prediction.confidence or 0.0 for _, prediction, _ in unseen],
         [is_right(example, prediction) for example, prediction, _ in unseen],
         sharpness,
+        of_calls=bool(pipeline.schema.tools),
     )
     real = [
         embedding for example, _, embedding in unseen if example.tree.label not in pipeline.marked_intents

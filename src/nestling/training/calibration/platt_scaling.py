@@ -17,6 +17,7 @@ from nestling.runtime.calibration import Calibration, log_odds
 
 _LEAST_SLOPE = 0.25  # so that confidence always rises, and reaches down to 0
 _LEAST_SHARPNESS = 3.4  # at which the usual slope is 1
+_HEIGHT, _HEIGHT_FOR_CALLS = 0.5, 1.5  # many trees give the same calls, so calls are right more often
 _ODDS_OF_UNUSUAL_DATA = 0.1
 _NEWTON_STEPS = 50
 
@@ -35,13 +36,17 @@ def sharpness_of(probabilities: Sequence[float]) -> float:
 
 
 def fit_calibration(
-    probabilities: Sequence[float], right: Sequence[float], sharpness: float | None = None
+    probabilities: Sequence[float],
+    right: Sequence[float],
+    sharpness: float | None = None,
+    of_calls: bool = False,
 ) -> Calibration:
     """Logistic regression. With a CRF's `sharpness`, it keeps near the usual line unless the data objects."""
     odds, outcomes = np.array([log_odds(own) for own in probabilities]), np.array(right, float)
     if sharpness is None:
         return _fit(odds, outcomes, _Prior(0, (0.5, -0.5), (10, 1)))[1]
-    firm = _Prior(0.4 * sharpness, (_LEAST_SHARPNESS / sharpness, 0.5), (1.6 * sharpness**2, 15))
+    height = _HEIGHT_FOR_CALLS if of_calls else _HEIGHT
+    firm = _Prior(0.4 * sharpness, (_LEAST_SHARPNESS / sharpness, height), (1.6 * sharpness**2, 15))
     usual, unusual = _fit(odds, outcomes, firm), _fit(odds, outcomes, firm._replace(precision=(10, 0.5)))
     return usual[1] if usual[0] >= unusual[0] + math.log(_ODDS_OF_UNUSUAL_DATA) else unusual[1]
 
