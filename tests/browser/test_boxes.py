@@ -65,6 +65,20 @@ def test_the_page_and_python_write_the_same_markup_and_brackets(play):
         assert json.loads(brackets) == tree.to_top()
 
 
+def test_a_page_that_edits_is_told_where_each_box_and_stretch_of_text_lies(play):
+    draw = """async (tree) => {
+      const { drawTree } = await import("./play/drawing/tree.js");
+      const texts = [], boxes = [];
+      const drawText = (text, start) => (texts.push([start, text]), [text]);
+      const onNode = (drawn, node) => boxes.push([node.start, drawn.querySelector(".nl-label").textContent]);
+      drawTree(tree, { drawText, onNode });
+      return [texts.filter(([, text]) => text), boxes];
+    }"""
+    texts, boxes = play.evaluate(draw, over("😀 去𠮷野家 🇳🇴 now", "𠮷野家 🇳🇴", "🇳🇴").to_dict())
+    assert texts == [[0, "😀 去"], [3, "𠮷野家 "], [7, "🇳🇴"], [9, " now"]]
+    assert sorted(boxes) == [[0, "IN:GO"], [3, "SL:PLACE"], [7, "SL:PLACE"]]
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [

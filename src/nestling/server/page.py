@@ -1,11 +1,11 @@
-"""The page at /play, and its static files. They hold nothing of the model, so they need no token."""
+"""A page, such as /play, and its static files. They hold nothing of the model, so they need no token."""
 
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Response
 
-_PACKAGE = Path(__file__).parents[1]
-_FOLDERS = {"": _PACKAGE / "server" / "static", "drawing/": _PACKAGE / "drawing" / "static"}
+_PLAY = Path(__file__).parent / "static" / "play.html"
+_DRAWING = Path(__file__).parents[1] / "drawing" / "static"
 # Not the system's table, which on some machines calls a script plain text.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _HEADERS = {
@@ -16,24 +16,25 @@ _HEADERS = {
 }
 
 
-def routes() -> APIRouter:
+def routes(html: Path = _PLAY) -> APIRouter:
+    """For NAME.html: the page at /NAME, its folder under /NAME/, and the drawing under /NAME/drawing/."""
     router = APIRouter(include_in_schema=False)
     # A request only picks from this table, and never names a path on disk.
     files = {
         prefix + path.name: (path.read_bytes(), _TYPES[path.suffix])
-        for prefix, folder in _FOLDERS.items()
+        for prefix, folder in (("", html.parent), ("drawing/", _DRAWING))
         for path in folder.glob("*")
         if path.suffix in _TYPES
     }
 
-    @router.get("/play")
+    @router.get(f"/{html.stem}")
     async def page() -> Response:
-        return await file("play.html")
+        return await file(html.name)
 
-    @router.get("/play/{name:path}")
+    @router.get(f"/{html.stem}/{{name:path}}")
     async def file(name: str) -> Response:
         if not name:  # the page's links are relative, so it has one address
-            return Response(status_code=307, headers={"Location": "../play"})
+            return Response(status_code=307, headers={"Location": f"../{html.stem}"})
         if name not in files:
             raise HTTPException(404)
         content, media_type = files[name]

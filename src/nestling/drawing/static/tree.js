@@ -1,14 +1,17 @@
 // A native JSON tree as nested boxes over its text. markup.py writes the same markup, and gives the reasons.
 
+import { element, hue, showValue } from "./elements.js";
+
 export const PREFIXES = { intent: "IN:", slot: "SL:" };
-const HUES = 12;
 const DOUBTFUL = 0.5;
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
-export function drawTree(tree) {
+// A page that edits the tree has two hooks. `drawText(text, start)` gives the elements for a stretch of text between
+// boxes, and `onNode(drawn, node)` is told of each box.
+export function drawTree(tree, { drawText = (text) => [text], onNode = () => {} } = {}) {
   const dir = directions(tree.text)[0] ?? "ltr";
   const [best, ...others] = [tree, ...(tree.alternatives ?? [])].map((root) =>
-    Object.assign(element("div", "nl-root", drawNode(root, dir, dir)), { dir }),
+    Object.assign(element("div", "nl-root", drawNode(root, dir, { base: dir, drawText, onNode })), { dir }),
   );
   const rest = element("div", "nl-others", [element("div", "nl-caption", ["Alternatives"]), ...others]);
   return element("div", "nl-tree", others.length ? [best, rest] : [best]);
@@ -26,18 +29,21 @@ export function pieces(node) {
   return [...found, characters.slice(position).join("")];
 }
 
-function drawNode(node, base, before) {
+function drawNode(node, before, how) {
   const own = [...new Set(directions(node.text))];
-  const dir = own.length > 1 ? base : (own[0] ?? before);
-  const content = pieces(node).flatMap((piece) => {
-    const drawn = typeof piece === "string" ? [piece] : drawNode(piece, base, before);
+  const dir = own.length > 1 ? how.base : (own[0] ?? before);
+  const content = pieces(node).flatMap((piece, number, all) => {
+    const start = all[number - 1]?.end ?? node.start;
+    const drawn = typeof piece === "string" ? how.drawText(piece, start) : drawNode(piece, before, how);
     before = directions(piece.text ?? piece).at(-1) ?? before;
     return drawn;
   });
   const inside = [...drawHead(node), element("span", "nl-words", content)];
   if (node.label === null) return inside;
   const box = element("span", "nl-box", [element("i", "", ["["]), ...inside, element("i", "", ["]"])]);
-  return [Object.assign(element("span", `nl-node nl-${node.kind} nl-hue${hue(node.label)}`, [box]), { dir })];
+  const drawn = Object.assign(element("span", `nl-node nl-${node.kind} ${hue(node.label)}`, [box]), { dir });
+  how.onNode(drawn, node);
+  return [drawn];
 }
 
 function drawHead(node) {
@@ -59,26 +65,6 @@ function drawHead(node) {
   return parts.length ? [element("span", "nl-head", spans)] : [];
 }
 
-function showValue(value) {
-  if (Array.isArray(value)) return `[${value.map(showValue).join(", ")}]`;
-  if (value === null || typeof value !== "object" || JSON.isRawJSON?.(value)) return JSON.stringify(value);
-  return `{${Object.entries(value).map(([key, item]) => `${key}: ${showValue(item)}`).join(", ")}}`;
-}
-
 function directions(text) {
   return (text.match(/\p{L}/gu) ?? []).map((letter) => (RIGHT_TO_LEFT.test(letter) ? "rtl" : "ltr"));
-}
-
-function hue(label) {
-  return [...label].reduce((total, character) => (total * 31 + character.codePointAt(0)) % 65521, 0) % HUES;
-}
-
-// A string is appended as text, and so is never read as markup.
-function element(tag, className, children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  for (const child of children) {
-    made.append(typeof child === "string" ? child.replace(/[\0\p{Cs}]/gu, "\ufffd") : child);
-  }
-  return made;
 }
