@@ -6,17 +6,23 @@ from nestling import formats
 from nestling.dataset import Dataset, Finding
 
 
-def read(*paths: str | os.PathLike[str], format: str | None = None, tools: formats.Tools = ()) -> Dataset:
+def read(
+    *paths: str | os.PathLike[str],
+    format: str | None = None,
+    tools: formats.Tools = (),
+    language: str | None = None,
+) -> Dataset:
     """Read files and folders. One `DataError` lists all their faults; warnings stay in `findings`.
 
     `tools` are typed functions, pydantic models, dicts or paths, beside any that the files hold.
+    `language`, such as "de", chooses among those of an export that has several.
     """
-    return _completed(formats.read(*paths, format=format, tools=tools))
+    return _completed(formats.read(*paths, format=format, tools=tools, language=language))
 
 
-def scan(*paths: str | os.PathLike[str], format: str | None = None) -> Dataset:
+def scan(*paths: str | os.PathLike[str], format: str | None = None, language: str | None = None) -> Dataset:
     """Like `read`, but faults inside files become findings, beside the examples that could be read."""
-    return _completed(formats.scan(*paths, format=format))
+    return _completed(formats.scan(*paths, format=format, language=language))
 
 
 def with_tools(dataset: Dataset, tools: formats.Tools) -> Dataset:

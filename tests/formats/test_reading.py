@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import sys
-import zipfile
 
 import pytest
 from formats.checks import brackets, lines_of, refusal
@@ -179,13 +178,6 @@ UNREAD = {
 @pytest.mark.parametrize("name", UNREAD)
 def test_a_format_that_is_not_read_is_named(saved, name, format):
     assert name in refusal(saved(UNREAD[name]), format=format)
-
-
-@pytest.mark.parametrize(("name", "remedy"), [("bot.zip", "unzip it"), ("bot.xlsx", "save the sheet")])
-def test_a_zip_is_told_its_remedy(tmp_path, name, remedy):
-    with zipfile.ZipFile(tmp_path / name, "w") as archive:
-        archive.writestr("trees.txt", "[IN:a one ]")
-    assert remedy in refusal(tmp_path / name)
 
 
 def test_a_link_that_is_not_followed_is_named(saved, tmp_path):

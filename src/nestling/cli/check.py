@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from nestling.cli.options import ConfigOption, DataPaths, EncoderOption, FormatOption, warn
+from nestling.cli.options import ConfigOption, DataPaths, EncoderOption, FormatOption, LanguageOption, warn
 from nestling.cli.score import show_scores
 from nestling.dataset import Dataset
 from nestling.errors import DataError
@@ -16,6 +16,7 @@ _SURE = 0.7
 def check(
     data: DataPaths,
     format: FormatOption = None,
+    language: LanguageOption = None,
     every: Annotated[bool, typer.Option("--all", help="List every label and every finding.")] = False,
     folds: Annotated[
         int | None,
@@ -34,7 +35,7 @@ def check(
     if not folds and (encoder or config):
         raise typer.BadParameter("--encoder and --config are for training, so they need --folds")
     settings = choose_settings(None, config, {"encoder": encoder})
-    dataset = reading.scan(*data, format=format)
+    dataset = reading.scan(*data, format=format, language=language)
     findings = [*dataset.findings, *scoring.check(dataset)]
 
     def lines(severity: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from nestling.cli.options import DataPaths, FormatOption, warn
+from nestling.cli.options import DataPaths, FormatOption, LanguageOption, warn
 from nestling.errors import DataError
 from nestling.files import write_output
 
@@ -31,6 +31,7 @@ def convert(
         ),
     ] = None,
     format: FormatOption = None,
+    language: LanguageOption = None,
 ) -> None:
     """Write examples in another format, and say what that format cannot hold."""
     from nestling import formats, reading
@@ -38,7 +39,7 @@ def convert(
 
     if output and output.exists() and any(output.resolve().is_relative_to(path.resolve()) for path in data):
         raise DataError(f"{output} is being read, and converting may lose parts of it; write to another file")
-    dataset = reading.read(*data, format=format)
+    dataset = reading.read(*data, format=format, language=language)
     row = next((example for example in dataset.examples if example.calls is not None), None)
     if row and not dataset.tools and to is not Target.CALLS:
         raise DataError(f"{row.place}: {NEEDS_TOOLS}")

@@ -6,7 +6,15 @@ from typing import Annotated
 
 import typer
 
-from nestling.cli.options import AllOption, FormatOption, JsonOption, ModelPath, ThreadsOption, TurnAwayOption
+from nestling.cli.options import (
+    AllOption,
+    FormatOption,
+    JsonOption,
+    LanguageOption,
+    ModelPath,
+    ThreadsOption,
+    TurnAwayOption,
+)
 from nestling.cli.score import show_scores
 
 _REGRESSION = 3
@@ -23,6 +31,7 @@ def evaluate(
         Path | None, typer.Option(help="An older model to compare with. A real regression exits with 3.")
     ] = None,
     format: FormatOption = None,
+    language: LanguageOption = None,
     turn_away: TurnAwayOption = None,
     threads: ThreadsOption = None,
     every: AllOption = False,
@@ -33,7 +42,9 @@ def evaluate(
     from nestling.drawing import list_misses
 
     parser, old = nestling.load(model, turn_away=turn_away), nestling.load(against) if against else None
-    scores, change = evaluate_against(parser, old, nestling.read(*gold, format=format), report, threads)
+    scores, change = evaluate_against(
+        parser, old, nestling.read(*gold, format=format, language=language), report, threads
+    )
     if change is None:
         show_scores(scores, as_json, every)
         return

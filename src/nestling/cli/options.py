@@ -15,6 +15,9 @@ ModelPath = Annotated[Path, typer.Argument(help="A folder that `nestling train` 
 FormatOption = Annotated[
     str | None, typer.Option(help="The data's format, where its content leaves a doubt.")
 ]
+LanguageOption = Annotated[
+    str | None, typer.Option(help="The language to read, such as `de`, where the data has several.")
+]
 EncoderOption = Annotated[
     str | None,
     typer.Option(help="A Hugging Face NAME[@REVISION], a folder, or `lstm`.", show_default=Settings.encoder),

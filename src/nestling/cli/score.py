@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nestling.cli.options import AllOption, FormatOption, JsonOption, warn
+from nestling.cli.options import AllOption, FormatOption, JsonOption, LanguageOption, warn
 
 if TYPE_CHECKING:
     from nestling.scoring import Scores
@@ -21,12 +21,13 @@ def score(
     ],
     as_json: JsonOption = False,
     format: FormatOption = None,
+    language: LanguageOption = None,
     every: AllOption = False,
 ) -> None:
     """Score a file of predicted trees or calls against gold ones."""
     from nestling import formats, reading, scoring
 
-    dataset = reading.read(gold, format=format)
+    dataset = reading.read(gold, format=format, language=language)
     for line in formats.summarise(reading.findings_of_gold(dataset)):
         warn(line)
     found = formats.read_predictions(predictions, dataset)

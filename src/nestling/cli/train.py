@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from nestling.cli.options import ConfigOption, DataPaths, EncoderOption, FormatOption, say
+from nestling.cli.options import ConfigOption, DataPaths, EncoderOption, FormatOption, LanguageOption, say
 from nestling.settings import Family, Settings, preset_names
 
 
@@ -57,15 +57,16 @@ def train(
         typer.Option(help="What to train on.", show_default="cuda if there is one, else cpu"),
     ] = None,
     format: FormatOption = None,
+    language: LanguageOption = None,
 ) -> None:
     """Train a parser on annotated examples."""
     import nestling
 
-    dataset = nestling.read(*data, format=format)
+    dataset = nestling.read(*data, format=format, language=language)
     nestling.train(
         dataset,
         output=output,
-        dev=None if dev is None else nestling.read(dev, format=format),
+        dev=None if dev is None else nestling.read(dev, format=format, language=language),
         model=model,
         encoder=encoder,
         preset=preset,

@@ -21,10 +21,12 @@ from nestling.formats import (
     top,
     value_lists,
 )
-from nestling.formats.format import Format
+from nestling.formats.format import FolderFormat, Format
 
 _CALLS = (call_lines, chat_logs, tools)
 _JSON = (native, rasa_json, luis, snips, slurp, mtop, label_studio, mrc, span_lines)
 _PLAIN = (rasa_yaml, rasa_markdown, value_lists, top, spreadsheet, conll)
 
 FORMATS: dict[str, Format] = {module.FORMAT.name: module.FORMAT for module in (seq, *_CALLS, *_JSON, *_PLAIN)}
+FOLDER_FORMATS: dict[str, FolderFormat] = {}
+FORMAT_NAMES = sorted({*FORMATS, *FOLDER_FORMATS})

@@ -5,11 +5,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from nestling.dataset import Dataset, Example, Finding, LabelRegex, LabelType, ListedValue, Place
 from nestling.errors import InvalidTreeError
 from nestling.formats.findings import Fault, shorten
+from nestling.formats.languages import choose_language, listed
 from nestling.formats.records import Record
 from nestling.formats.regexes import why_unusable
 from nestling.formats.toolbox import Toolbox
@@ -44,6 +46,7 @@ class Collector:
 
     file: str
     toolbox: Toolbox = field(default_factory=Toolbox)  # shared by the files that are read together
+    asked_language: str | None = None
     line: int | None = None
     error_count: int = 0
     examples: list[Example] = field(default_factory=list)
@@ -66,6 +69,24 @@ class Collector:
             self.error(Fault("lists or objects are nested too deep to read; look for unclosed brackets"))
         finally:
             self.line = outer
+
+    @contextmanager
+    def within(self, file: Path) -> Iterator[None]:
+        """Like `at`, for one of an export's several files."""
+        outer, self.file = self.file, str(file)
+        try:
+            with self.at(None):
+                yield
+        finally:
+            self.file = outer
+
+    def choose_language(self, held: Iterable[str]) -> str:
+        """The one of these languages that is to be read, as the file spells it."""
+        codes = sorted(set(held))
+        self.language = choose_language(codes, self.asked_language)
+        if others := [code for code in codes if code != self.language]:
+            self.warn(f"only {listed([self.language])} was read, and not {listed(others)}")
+        return self.language
 
     def each(self, records: Iterable[Record | Fault], read: Callable[[Record, "Collector"], None]) -> None:
         """Read every record, whatever faults the ones before it had."""
@@ -211,7 +232,7 @@ class Collector:
             types=tuple(dict.fromkeys(self.types)),
             languages=(self.language,) if self.language else (),
         )
-        findings = sorted(self.findings, key=lambda finding: finding.place.line or math.inf)
+        findings = sorted(self.findings, key=lambda own: (own.place.file, own.place.line or math.inf))
         findings += self._numbers_for_names()
         if unused := list(map(shorten, self.unused)):
             named = ", ".join(unused[:PARTS_NAMED]) + ", …" * (len(unused) > PARTS_NAMED)

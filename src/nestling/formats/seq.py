@@ -2,6 +2,7 @@
 
 from nestling.formats.collector import Collector, intent
 from nestling.formats.findings import Fault
+from nestling.formats.folders import Folder
 from nestling.formats.format import Format
 from nestling.formats.source import Source
 from nestling.formats.tokens import Tokens
@@ -15,7 +16,7 @@ def _recognises(source: Source) -> bool:
 
 def _read(source: Source, out: Collector) -> None:
     if source.path.name != _TEXTS:
-        if not (source.in_folder and source.path.with_name(_TEXTS).is_file()):
+        if source.folder is None or source.path.with_name(_TEXTS) not in source.folder:
             out.warn(f"this file is read only along with a {_TEXTS} beside it; name their folder")
         return
     texts = _rows(source)
@@ -45,10 +46,11 @@ def _rows(source: Source) -> list[str]:
 
 def _beside(source: Source, name: str, count: int) -> list[str] | None:
     path = source.path.with_name(name)
-    if not path.is_file():
+    folder = source.folder or Folder.around(source.path, [name])
+    if path not in folder:
         return None
     try:
-        rows = _rows(Source.load(path))
+        rows = _rows(folder.load(path))
     except Fault as fault:
         raise Fault(f"in {name} beside it, {fault.message}", line=fault.line) from None
     if len(rows) != count:

@@ -8,29 +8,47 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nestling.dataset import Place
 from nestling.errors import DataError
+from nestling.formats.archives import ZIP
 from nestling.formats.findings import Fault
 from nestling.formats.records import Record, parse_json
+
+if TYPE_CHECKING:
+    from nestling.formats.folders import Folder
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_LINE_LENGTH = 20_000_000
 SAMPLE_SIZE = 50  # how many lines or records tell a file's format
 
-_ZIP = b"PK\x03\x04"
 _PACKED = {
-    _ZIP: "the file is a zip; unzip it, and name the folder",
+    **dict.fromkeys(ZIP, "the file is a zip; unzip it, and name what it holds"),
     b"\x1f\x8b": "the file is compressed with gzip; unpack it first",
     b"PAR1\x15": "the file is Parquet, which is not read; save it as JSON lines or CSV",
 }
 
 
+def read_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        pieces = iter(lambda: file.read(2**20), b"")  # a pipe does not tell its size beforehand
+        content = b"".join(islice(pieces, MAX_FILE_BYTES // 2**20 + 1))
+    if len(content) > MAX_FILE_BYTES:
+        raise Fault(f"the file is larger than {MAX_FILE_BYTES // 2**20} MB; split it into several")
+    return content
+
+
 @dataclass(frozen=True)
 class Source:
-    path: Path
+    path: Path  # which may lead into a zip
     text: str  # every line end is "\n"
-    in_folder: bool = False  # found in a folder that the user named, and so perhaps not data at all
+    folder: Folder | None = None  # the folder or zip that the user named, if not this file itself
+
+    @property
+    def in_folder(self) -> bool:
+        """If so, it is perhaps not data at all."""
+        return self.folder is not None
 
     @classmethod
     def open(cls, path: Path) -> Source:
@@ -43,14 +61,11 @@ class Source:
             raise DataError(f"cannot read {path}: {error.strerror}") from None
 
     @classmethod
-    def load(cls, path: Path, in_folder: bool = False) -> Source:
-        with path.open("rb") as file:
-            pieces = iter(lambda: file.read(2**20), b"")  # a pipe does not tell its size beforehand
-            content = b"".join(islice(pieces, MAX_FILE_BYTES // 2**20 + 1))
-        if len(content) > MAX_FILE_BYTES:
-            raise Fault(f"the file is larger than {MAX_FILE_BYTES // 2**20} MB; split it into several")
-        if content.startswith(_ZIP) and path.suffix.lower() in (".xlsx", ".xlsm", ".ods", ".numbers"):
-            raise Fault("the file is a workbook; save the sheet as 'CSV UTF-8'")
+    def load(cls, path: Path) -> Source:
+        return cls.decode(path, read_bytes(path))
+
+    @classmethod
+    def decode(cls, path: Path, content: bytes, folder: Folder | None = None) -> Source:
         for start, message in _PACKED.items():
             if content.startswith(start):
                 raise Fault(message)
@@ -61,7 +76,7 @@ class Source:
             raise Fault(not_text, line=content.count(b"\n", 0, error.start) + 1) from None
         if "\0" in text[:4]:
             raise Fault(not_text)
-        source = cls(path, text, in_folder)
+        source = cls(path, text, folder)
         for number, line in source.lines() if len(text) > MAX_LINE_LENGTH else ():
             if len(line) > MAX_LINE_LENGTH:
                 raise Fault(f"the line is longer than {MAX_LINE_LENGTH:,} characters; split it", line=number)

@@ -1,6 +1,5 @@
 """What a dataset says about values: its lists, synonyms, regexes and built-in types."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -11,6 +10,7 @@ from nestling.calls.tools import DATED_TYPES, Tool
 from nestling.dataset import Dataset, Example
 from nestling.decoding.gazetteer import Gazetteer, key_of
 from nestling.errors import SettingsError, nearest
+from nestling.formats.languages import LANGUAGE_CODE
 from nestling.settings import VALUE_TYPES, Settings, ValueSettings
 from nestling.tree import Tree
 from nestling.values.conventions import is_english
@@ -37,7 +37,6 @@ _TYPES = {
     "luis/percentage": "unit",
     "luis/datetimeV2": "datetime",
 }
-_LANGUAGE_CODE = re.compile("[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*")
 Entry = tuple[str | None, str, Any]  # a label, a text and its value
 Warn = Callable[[str], object]
 
@@ -157,7 +156,7 @@ def _checked_lists(settings: ValueSettings, names: Sequence[str], labels: set[st
 def _language(settings: ValueSettings, dataset: Dataset, types: dict[str, str], warn: Warn) -> str | None:
     """None for English that no setting names, which is how earlier models and checkpoints have it."""
     language = settings.language
-    if language is not None and not _LANGUAGE_CODE.fullmatch(language):
+    if language is not None and not LANGUAGE_CODE.fullmatch(language):
         raise SettingsError(f"values.language must be a code such as 'en', 'de' or 'es-MX', not {language!r}")
     if language is None and types:
         named = {None if is_english(each) else each.lower() for each in dataset.languages}
