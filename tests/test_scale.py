@@ -166,6 +166,7 @@ def test_two_processes_train_the_network_that_one_does(encoder, model, run, tmp_
     given += ["--teacher", model]
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--standalone"]
     command = [*torchrun, "--local-addr", "127.0.0.1", "-m", "nestling", *given, "-o", tmp_path / "two"]
+    command += ["--minutes", "1e6"]  # never reached, but the processes must agree on that at each step
     done = subprocess.run(
         command, capture_output=True, text=True, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}
     )

@@ -22,6 +22,7 @@ from nestling.scoring import Change, Prediction, Scores, check, score, with_fill
 from nestling.scoring.tool_checks import NEEDS_TOOLS
 from nestling.settings import Family, Settings, choose_settings
 from nestling.training.environment import tuned_environment
+from nestling.training.loop.budget import Budget
 from nestling.tree import Tree
 from nestling.values.declared import learn_gazetteer, with_declared_types
 from nestling.words import has_words
@@ -48,6 +49,7 @@ def train(
     preset: str | None = None,
     config: PathLike | Mapping[str, Any] | None = None,
     epochs: int | None = None,
+    minutes: float | None = None,
     seed: int | None = None,
     init: PathLike | None = None,
     teacher: PathLike | None = None,
@@ -62,8 +64,10 @@ def train(
     `config`, a TOML file or its contents as a mapping, overrides `preset`; the other arguments override both.
     `init` is an earlier model to start from. `unlabelled`, a file or texts, is labelled by the model in the
     folder `teacher`, or by a first version of this one, and learnt from too.
+    `minutes` limits the whole call: a training that would take longer makes fewer updates.
     Progress goes to standard error unless `quiet`, and warnings go to the logger "nestling".
     """
+    budget = Budget.starting_now(minutes)
     init, teacher = (None if folder is None else Path(folder) for folder in (init, teacher))
     flags = {
         "model": model,
@@ -81,8 +85,8 @@ def train(
     dataset = _dataset(data, tools, warns=False)
     dev_examples = None if dev is None else _kept(_dataset(dev, dataset.tools), settings)
     messages = {} if unlabelled is None else _messages(unlabelled)
-    job = _job(dataset, settings, Path(output), init, device, quiet)
-    job = replace(job, dev=dev_examples, messages=messages, teacher=teacher, resume=resume)
+    job = _job(dataset, settings, Path(output), budget, init, device, quiet, resume)
+    job = replace(job, dev=dev_examples, messages=messages, teacher=teacher)
     from nestling.training.progress import Reporter
     from nestling.training.run import train_model
 
@@ -97,7 +101,7 @@ def cross_validate(
 ) -> tuple[Sequence[Example], list[Prediction]]:
     """The examples, and what a model that was trained without each makes of it."""
     with TemporaryDirectory() as folder, naming(Path(folder)):
-        job = _job(dataset, settings, Path(folder, "model"), warns=False)
+        job = _job(dataset, settings, Path(folder, "model"), Budget(), warns=False)
         from nestling.training.cross_validation import predict_by_folds
         from nestling.training.progress import Reporter
 
@@ -110,9 +114,11 @@ def _job(
     dataset: Dataset,
     settings: Settings,
     output: Path,
+    budget: Budget,
     init: Path | None = None,
     device: str | None = None,
     quiet: bool = False,
+    resume: bool = False,
     warns: bool = True,
 ) -> "Job":
     if not dataset.tools and (row := next((own for own in dataset.examples if own.calls is not None), None)):
@@ -123,6 +129,7 @@ def _job(
     try:
         from nestling.alignment.datasets import summary
         from nestling.training.job import Job
+        from nestling.training.loop.checkpoint import resumed_budget
         from nestling.training.progress import Reporter
         from nestling.training.realignment import realigned
     except ModuleNotFoundError as error:
@@ -131,15 +138,19 @@ def _job(
         raise NestlingError(
             'training needs the train extra: in Nestling\'s folder, run pip install ".[train]"'
         ) from None
+    budget = resumed_budget(budget, output) if resume else budget
     if dataset.tools:
         quiet_gazetteer = learn_gazetteer(dataset, dataset.examples, lambda _: None)
-        draft = Job(dataset.examples, None, quiet_gazetteer, settings, output, init, dataset.tools)
+        draft = Job(
+            dataset.examples, None, quiet_gazetteer, settings, output, init, dataset.tools, budget=budget
+        )
         dataset = realigned(dataset, draft, device, Reporter(quiet))
         Reporter(quiet).say(summary(dataset))
     _warn(summarise([*dataset.findings, *check(dataset)] if warns else ()))
     gazetteer = learn_gazetteer(dataset, dataset.examples, _log.warning)
     settings = with_declared_types(settings, dataset, dataset.examples, _log.warning)
-    return Job(dataset.examples, None, gazetteer, settings, output, init, dataset.tools)
+    job = Job(dataset.examples, None, gazetteer, settings, output, init, dataset.tools)
+    return replace(job, resume=resume, budget=budget)
 
 
 def evaluate(

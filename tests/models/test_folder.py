@@ -100,7 +100,7 @@ def test_a_folder_that_holds_anything_else_is_refused(name, copy):
 
 def test_two_trainings_cannot_write_one_model(copy, encoder):
     with (
-        Checkpoint(copy, "", Settings()).held(),
+        Checkpoint(copy, "", Settings(), {}).held(),
         pytest.raises(nestling.ModelError, match="another training"),
     ):
         nestling.train(tiny.trees(tiny.ENTITIES), output=copy, encoder=encoder(), config=QUICK)

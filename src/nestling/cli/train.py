@@ -34,6 +34,9 @@ def train(
     epochs: Annotated[
         int | None, typer.Option(min=1, help="The most passes over the data.", show_default="by its size")
     ] = None,
+    minutes: Annotated[
+        float | None, typer.Option(help="The most time to take, from start to saved model.")
+    ] = None,
     seed: Annotated[
         int | None,
         typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same model.", show_default="0"),
@@ -61,17 +64,21 @@ def train(
 ) -> None:
     """Train a parser on annotated examples."""
     import nestling
+    from nestling.training.loop.budget import Budget
 
+    budget = Budget.starting_now(minutes)
     dataset = nestling.read(*data, format=format, language=language)
+    dev_dataset = None if dev is None else nestling.read(dev, format=format, language=language)
     nestling.train(
         dataset,
         output=output,
-        dev=None if dev is None else nestling.read(dev, format=format, language=language),
+        dev=dev_dataset,
         model=model,
         encoder=encoder,
         preset=preset,
         config=config,
         epochs=epochs,
+        minutes=max(budget.seconds_left(), 0.001) / 60,  # reading counts too
         seed=seed,
         init=init,
         teacher=teacher,

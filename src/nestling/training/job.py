@@ -17,6 +17,7 @@ from nestling.runtime.manifest import digest_of
 from nestling.schema import Schema
 from nestling.settings import Settings
 from nestling.training.data.splits import Split, split_data
+from nestling.training.loop.budget import Budget
 from nestling.training.networks.base import Encoder
 from nestling.training.networks.warm_start import WarmStart
 
@@ -35,6 +36,7 @@ class Job:
     resume: bool = False
     student_split: Split | None = None  # for a teacher, which must learn nothing of its student's dev data
     keeps_combinations: bool = False  # of intents, as labels of their own, where a checkpoint began so
+    budget: Budget = field(default_factory=Budget)
 
     @property
     def distils(self) -> bool:

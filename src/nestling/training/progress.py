@@ -68,18 +68,20 @@ class Reporter:
     def advance(self) -> None:
         self._bar.advance(self._task)
 
-    def updated(self, done: int, loss: float, dev: Scores | None) -> None:
+    def updated(self, done: int, skipped: int, loss: float, dev: Scores | None) -> None:
+        """`done` counts the updates that a time limit has `skipped` too."""
         self._bar.update(self._task, completed=done)
         self._losses.append(loss)
         now = time.monotonic()
         if dev is not None or (self._bar.disable and now - self._last_said >= _SECONDS_BETWEEN_LINES):
             left = timedelta(
-                seconds=round((now - self._started) / (done - self._first) * (self._total - done))
+                seconds=round((now - self._started) / max(1, done - self._first) * (self._total - done))
             )
             scores = (
                 "" if dev is None else f"dev exact match {dev.exact_match:.1%}, F1 {dev.brackets.f1:.1%}, "
             )
-            self.say(f"update {done}/{self._total}: loss {fmean(self._losses):.3f}, {scores}{left} left")
+            count = f"{done - skipped}/{self._total - skipped}"
+            self.say(f"update {count}: loss {fmean(self._losses):.3f}, {scores}{left} left")
             self._losses.clear()
 
     def stopped(self, done: int) -> None:

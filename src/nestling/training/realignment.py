@@ -40,6 +40,7 @@ _LONGEST_RUN = 3  # words
 _MOST_VECTORS = 100_000
 _LEAST_PROBABILITY = 0.5
 _SHARE_OF_UPDATES = 0.2  # of a whole training, for the network that learns the easy rows
+_SHARE_OF_TIME = 0.2  # of a time limit, for the same
 _WORTH_A_NETWORK = 0.01  # of the arguments, still without words
 
 
@@ -134,7 +135,8 @@ def _by_network(
     updates = math.ceil(plan.updates * _SHARE_OF_UPDATES)
     plan = replace(plan, updates=updates, warmup=updates // 10)
     batches = endless_batches(samples, words_in(easy), network, pipeline, plan)
-    deque(Trainer(network, job.settings, plan, processes).updates(batches, None), maxlen=0)
+    steps = Trainer(network, job.settings, plan, processes).updates(batches, None)
+    deque(job.budget.cut_short("alignment", steps, _SHARE_OF_TIME, processes.gather), maxlen=0)
     network.eval()
     decoder = pipeline.decoder
     assert isinstance(decoder, ChartDecoder)

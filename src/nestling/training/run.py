@@ -18,6 +18,7 @@ from nestling.training.export.saving import save_model
 from nestling.training.job import Job
 from nestling.training.loop.checkpoint import Checkpoint
 from nestling.training.loop.distributed import ProcessGroup
+from nestling.training.loop.pacing import Pacer
 from nestling.training.loop.plan import make_plan
 from nestling.training.loop.stages import Stages
 from nestling.training.networks.building import build_encoder, build_network
@@ -38,6 +39,8 @@ def train_model(job: Job, reporter: Reporter, device: str | None = None) -> None
                 reporter.say("With no --teacher, a first model is trained to be the teacher")
                 with _claimed(teacher, processes) as teachers_checkpoint:
                     _run(teacher, teachers_checkpoint, processes, reporter)
+        if not checkpoint.exists():  # only its teacher had begun, so the labelling is new work
+            job = replace(job, budget=replace(job.budget, repeats_cuts=False))
         _run(job, checkpoint, processes, reporter)
 
 
@@ -84,6 +87,7 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
         "processes": processes.count,
         "plan": plan.to_record(),
     }
+    pacer = Pacer(job.budget, network, pipeline, split, processes.gather) if job.budget.is_limited else None
     reporter.starting(settings.model, len(pipeline.schema.labels), record)
     if job.resume and state is None:
         reporter.say(f"There is no checkpoint in {checkpoint.folder}, so training starts afresh")
@@ -92,7 +96,7 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
     batches = endless_batches(samples, words_in(examples), network, pipeline, plan)
     every_word = words_in([*examples, *split.dev])
     with_held_out = endless_batches([*samples, *held_samples], every_word, network, pipeline, plan)
-    stages = Stages(network, pipeline, split, checkpoint, processes, reporter)
+    stages = Stages(network, pipeline, split, checkpoint, processes, reporter, pacer)
     updates, assessment = stages.run(plan, batches, with_held_out, state)
 
     # Calibration and export
@@ -109,7 +113,7 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
 
 @contextmanager
 def _claimed(job: Job, processes: ProcessGroup) -> Iterator[Checkpoint]:
-    checkpoint = Checkpoint(job.output, job.digest(), job.settings)
+    checkpoint = Checkpoint(job.output, job.digest(), job.settings, job.budget.cuts)
     with checkpoint.held() if processes.is_main else nullcontext():
         yield checkpoint
     processes.accelerator.wait_for_everyone()

@@ -17,7 +17,7 @@ from nestling.training.networks.inference import parse_all, predictions_of
 from nestling.training.networks.warm_start import WarmStart
 
 ENOUGH_DEV_EXAMPLES = 500  # with fewer, sampling noise alone moves a confidence by several points
-_TEXTS_FOR_SHARPNESS = 150
+TEXTS_FOR_SHARPNESS = 150
 _WORTH_OF_TRAINING_TEXTS = 100  # in dev texts: they are many, but the encoder has learnt them
 
 
@@ -53,7 +53,7 @@ class Assessment:
 def measure_sharpness(network: Network, pipeline: Pipeline, split: Split) -> float | None:
     if not is_crf(pipeline.settings) or pipeline.reads_any_length:
         return None
-    sample = split.training[:: max(1, len(split.training) // _TEXTS_FOR_SHARPNESS)]
+    sample = split.training[:: max(1, len(split.training) // TEXTS_FOR_SHARPNESS)]
     trees = parse_all(network, pipeline, [example.tree.text for example in sample])
     return sharpness_of([tree.confidence or 0.0 for tree in trees if tree])
 

@@ -14,7 +14,7 @@ from nestling.runtime.scope import Scope
 EmbedTexts = Callable[[Sequence[str]], Iterable[Array]]
 
 LEAST_FOR_SCOPE = 5
-_MOST_TEXTS = 2000  # of the training data, whose embeddings describe the scope
+MOST_TEXTS_FOR_SCOPE = 2000  # of the training data, whose embeddings describe the scope
 _SHRINKAGE = 0.1  # of the embeddings' covariance towards a sphere, since few texts span few directions
 
 
@@ -24,7 +24,8 @@ def fit_scope(pipeline: Pipeline, embed_texts: EmbedTexts, examples: Sequence[Ex
     texts = list({key_of(text): text for text in real}.values())  # a twin would seem to be at no distance
     if pipeline.reads_any_length or len(texts) < LEAST_FOR_SCOPE:
         return None
-    embeddings = np.array(list(embed_texts(random.Random(0).sample(texts, min(len(texts), _MOST_TEXTS)))))
+    sample = random.Random(0).sample(texts, min(len(texts), MOST_TEXTS_FOR_SCOPE))
+    embeddings = np.array(list(embed_texts(sample)))
     variances, directions = np.linalg.eigh(np.cov(embeddings, rowvar=False, bias=True))
     variances = (1 - _SHRINKAGE) * variances + _SHRINKAGE * variances.mean() + 1e-9
     centre, whitening = embeddings.mean(0), directions / np.sqrt(variances)

@@ -16,6 +16,7 @@ from nestling.training.data.samples import samples_of
 from nestling.training.data.splits import Split
 from nestling.training.distillation.augmented_texts import augmented_texts
 from nestling.training.job import Job
+from nestling.training.loop.budget import Budget
 from nestling.training.loop.distributed import ProcessGroup
 from nestling.training.networks.base import Encoder
 from nestling.training.progress import Reporter
@@ -23,6 +24,7 @@ from nestling.tree import Tree
 
 _log = logging.getLogger("nestling")
 _PSEUDO_FOR_EACH = 4  # the user's own examples are repeated, so that they make up a fifth of an epoch
+_TEXTS_A_STEP, _SHARE_OF_TIME = 512, 0.2  # under a time limit, labelling stops between two steps
 
 
 class PseudoLabels(NamedTuple):
@@ -40,7 +42,7 @@ def pseudo_label(
     reporter: Reporter,
 ) -> PseudoLabels:
     texts = new_messages(job.messages, split)
-    teacher = _Teacher(open_model(job.teacher or own_teacher), student, processes, reporter)
+    teacher = _Teacher(open_model(job.teacher or own_teacher), student, job.budget, processes, reporter)
     messages = teacher.label_messages(texts)
     return PseudoLabels(messages, teacher.label_augmented([*split.training, *messages], split.dev, encoder))
 
@@ -63,7 +65,10 @@ def _unseen(messages: Mapping[Place, str], known: Iterable[Example]) -> dict[Pla
 
 
 class _Teacher:
-    def __init__(self, model: Model, student: Pipeline, processes: ProcessGroup, reporter: Reporter) -> None:
+    def __init__(
+        self, model: Model, student: Pipeline, budget: Budget, processes: ProcessGroup, reporter: Reporter
+    ) -> None:
+        self._budget = budget
         self._model, self._student, self._processes, self._reporter = model, student, processes, reporter
         labels = {*student.schema.labels, *student.schema.combinations} - {ANY_INTENTS}
         if missing := sorted(str(label) for label in labels if not model.pipeline.schema.knows(label)):
@@ -76,7 +81,7 @@ class _Teacher:
         if not messages:
             return []
         self._reporter.say(f"Labelling {len(messages):,} new and distinct texts")
-        labelled, faults = self._label(messages)
+        labelled, faults = self._label(messages, "unlabelled texts")
         for fault, places in faults.items():
             message = "%s: an unlabelled text is left out, since %s (%s in all)"
             _log.warning(message, places[0], fault, f"{len(places):,}")
@@ -95,22 +100,27 @@ class _Teacher:
         )
         texts = _unseen({Place("augmented text", number): text for number, text in made}, [*sources, *dev])
         self._reporter.say(f"Labelling {len(texts):,} augmented copies of the examples")
-        labelled, faults = self._label(texts)
-        if 2 * len(labelled) < len(texts):
+        labelled, faults = self._label(texts, "augmented texts")
+        if len(labelled) < sum(map(len, faults.values())):
             fault = max(faults, key=lambda fault: len(faults[fault]))
             _log.warning("only %s augmented texts are kept; of most others, %s", f"{len(labelled):,}", fault)
         return labelled
 
-    def _label(self, texts: Mapping[Place, str]) -> tuple[list[Example], dict[str, list[Place]]]:
+    def _label(self, texts: Mapping[Place, str], name: str) -> tuple[list[Example], dict[str, list[Place]]]:
         """The trees that are in scope and that the student can learn; and the other texts, by the reason."""
-        own, trees = self._processes.shard(list(texts)), {}
-        with self._reporter.bar("Labelling", 0, len(own)):
-            for place, tree in zip(own, self._model.parse_each(map(texts.__getitem__, own)), strict=True):
-                trees[place] = tree
-                self._reporter.advance()
-        trees = {place: tree for share in self._processes.gather(trees) for place, tree in share.items()}
+        places, processes, trees = list(texts), self._processes, {}
+        starts = range(0, len(places), _TEXTS_A_STEP)
+        with self._reporter.bar("Labelling", 0, len(processes.shard(places))):
+            for start in self._budget.cut_short(name, starts, _SHARE_OF_TIME, processes.gather):
+                own = processes.shard(places[start : start + _TEXTS_A_STEP])
+                for place, tree in zip(own, self._model.parse_each(map(texts.__getitem__, own)), strict=True):
+                    trees[place] = tree
+                    self._reporter.advance()
+        trees = {place: tree for share in processes.gather(trees) for place, tree in share.items()}
+        if len(trees) < len(places):
+            _log.warning("to fit --minutes, only the first %s %s are labelled", f"{len(trees):,}", name)
         labelled, faults = [], defaultdict(list)
-        for place in texts:
+        for place in places[: len(trees)]:
             if fault := _fault(tree := trees[place], self._student):
                 faults[fault].append(place)
             elif isinstance(tree, Tree):

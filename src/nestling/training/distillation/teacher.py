@@ -12,6 +12,8 @@ from nestling.training.loop.checkpoint import Checkpoint
 from nestling.training.networks.building import build_encoder, build_network
 from nestling.training.networks.warm_start import WarmStart
 
+_SHARE_OF_TIME = 0.4
+
 
 def teacher_job(student: Job, checkpoint: Checkpoint) -> Job:
     """Raises what would stop the student, so that no teacher is trained in vain."""
@@ -30,7 +32,8 @@ def teacher_job(student: Job, checkpoint: Checkpoint) -> Job:
         training, init = TrainingSettings(bf16=own.training.bf16), None
         settings = Settings(encoder=name, seed=own.seed, training=training, scope=own.scope)
     job = Job(split.training, split.dev, student.gazetteer, settings, checkpoint.teacher, init, student.tools)
-    return replace(job, resume=student.resume, student_split=replace(split, is_held_out=False))
+    budget = student.budget.part(_SHARE_OF_TIME)
+    return replace(job, resume=student.resume, student_split=replace(split, is_held_out=False), budget=budget)
 
 
 def is_trained(teacher: Job) -> bool:

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,20 +14,21 @@ from filelock import FileLock, Timeout
 from nestling.errors import ModelError
 from nestling.files import PARTIAL_SUFFIX, replacing
 from nestling.settings import Settings, ValueSettings, from_stored, to_stored
+from nestling.training.loop.budget import Budget
 
 _FORMAT_VERSION = 2  # its assessment has a version and a sharpness, which that of format 1 lacks
 _STATE = "state.pt"
 _LOCK = "lock"
 _EXPORT = "export"
+_TEACHER = "teacher"
 _LEAST_SECONDS_BETWEEN = 20
 
 
 class Checkpoint:
-    def __init__(self, model: Path, data_digest: str, settings: Settings) -> None:
-        self._data_digest, self._settings = data_digest, settings
-        model = model.resolve()
-        self.folder = model.with_name(f"{model.name}.checkpoint")
-        self.teacher = self.folder / "teacher"  # where a model that teaches itself keeps its first version
+    def __init__(self, model: Path, data_digest: str, settings: Settings, cuts: Mapping[str, int]) -> None:
+        self._data_digest, self._settings, self._cuts = data_digest, settings, cuts
+        self.folder = _folder_of(model)
+        self.teacher = self.folder / _TEACHER  # where a model that teaches itself keeps its first version
         self._next_save = time.monotonic() + _LEAST_SECONDS_BETWEEN
 
     def exists(self) -> bool:
@@ -61,6 +62,7 @@ class Checkpoint:
         try:
             with replacing(self.folder / _STATE) as file:
                 job = {"data_digest": self._data_digest, "settings": to_stored(self._settings)}
+                job["cuts"] = dict(self._cuts)
                 torch.save({"format_version": _FORMAT_VERSION, **job, "state": state}, file)
         except RuntimeError as error:  # how torch reports a failed write
             raise ModelError(f"cannot write a checkpoint to {self.folder}; is the disk full?") from error
@@ -104,6 +106,20 @@ class Checkpoint:
         shutil.rmtree(self.folder / _EXPORT, ignore_errors=True)
         for path in self.folder.glob(f".{_STATE}.*{PARTIAL_SUFFIX}"):
             path.unlink()
+
+
+def resumed_budget(budget: Budget, model: Path) -> Budget:
+    """With the cuts that an earlier time limit made in preparing the data, if that training left a state."""
+    for folder in (_folder_of(model), _folder_of(_folder_of(model) / _TEACHER)):
+        with suppress(Exception):  # `load` says what is wrong with one
+            stored = torch.load(folder / _STATE, map_location="cpu", weights_only=True, mmap=True)
+            return replace(budget, cuts=dict(stored.get("cuts", {})), repeats_cuts=True)
+    return budget
+
+
+def _folder_of(model: Path) -> Path:
+    model = model.resolve()
+    return model.with_name(f"{model.name}.checkpoint")
 
 
 def _as_trained(settings: Settings) -> Settings:

@@ -1,6 +1,7 @@
 """Running the loop to its end: on the training data, and then on what was held out too."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ from nestling.training.calibration.assessment import Assessment, assess, measure
 from nestling.training.data.splits import Split
 from nestling.training.loop.checkpoint import Checkpoint
 from nestling.training.loop.distributed import ProcessGroup
+from nestling.training.loop.pacing import Pacer
 from nestling.training.loop.plan import Plan
 from nestling.training.loop.trainer import Trainer, deferred_interrupt
 from nestling.training.networks.base import Network
@@ -29,6 +31,7 @@ class Stages:
     checkpoint: Checkpoint
     processes: ProcessGroup
     reporter: Reporter
+    pacer: Pacer | None  # where the time is limited
 
     def run(
         self, plan: Plan, batches: Batches, with_held_out: Batches, state: dict[str, Any] | None
@@ -41,8 +44,11 @@ class Stages:
             self.reporter.say(f"Resuming after update {trainer.progress.update:,}")
         if assessment is None:
             self._run(trainer, batches, self._check, None)
-            if trainer.progress.update < plan.updates:
+            if trainer.progress.position < plan.updates:
                 self.reporter.say("Stopped early, with no gain on dev data")
+            elif trainer.progress.skipped:
+                share = trainer.progress.update / plan.updates
+                self.reporter.say(f"To fit --minutes, the schedule was run in {share:.0%} of its updates")
             trainer.keep_best()
         if plan.last_updates:
             if assessment is None:
@@ -57,8 +63,9 @@ class Stages:
 
     def _check(self) -> Scores:
         dev = self.processes.shard(self.split.dev)
-        parses = parses_of(self.network, self.pipeline, [example.tree.text for example in dev])
-        own = score(dev, predictions_of(self.pipeline, dev, parses))
+        with self.pacer.timing_dev_pass() if self.pacer else nullcontext():
+            parses = parses_of(self.network, self.pipeline, [example.tree.text for example in dev])
+            own = score(dev, predictions_of(self.pipeline, dev, parses))
         return sum(self.processes.gather(own), Scores())
 
     def _assess(self) -> Assessment:
@@ -73,9 +80,11 @@ class Stages:
         self, trainer: Trainer, batches: Batches, check: Callable[[], Scores] | None, kept: Assessment | None
     ) -> None:
         progress, reporter = trainer.progress, self.reporter
-        with deferred_interrupt() as interrupted, reporter.bar("Training", progress.update, trainer.planned):
-            for loss, scores in trainer.updates(batches, check):
-                reporter.updated(progress.update, loss, scores)
+        first, planned = progress.position, trainer.planned
+        positions = self.pacer.positions(first, trainer.end_of_stage, planned) if self.pacer else None
+        with deferred_interrupt() as interrupted, reporter.bar("Training", first, planned):
+            for loss, scores in trainer.updates(batches, check, positions):
+                reporter.updated(progress.position, progress.skipped, loss, scores)
                 stops = any(self.processes.gather(interrupted.is_set()))
                 if self.processes.is_main and (self.checkpoint.is_due() or trainer.finished or stops):
                     self.checkpoint.save({**trainer.state(), "assessment": kept and asdict(kept)})

@@ -32,6 +32,12 @@ class TrainerState:
     best_weights: Tensors = field(default_factory=dict)
     checks_below_best: int = 0
     last_stage_from: int | None = None  # the update at which the held-out examples joined
+    skipped: int = 0  # updates of this stage's schedule, to keep within a time limit
+
+    @property
+    def position(self) -> int:
+        """In the schedule."""
+        return self.update + self.skipped
 
 
 class Trainer:
@@ -68,22 +74,33 @@ class Trainer:
         return start + self._plan.last_stage(start).updates
 
     @property
-    def finished(self) -> bool:
+    def end_of_stage(self) -> int:
         start, plan = self._stage
-        return (
-            self.progress.update >= start + plan.updates or self.progress.checks_below_best >= plan.patience
-        )
+        return start + plan.updates
+
+    @property
+    def finished(self) -> bool:
+        progress = self.progress
+        return progress.position >= self.end_of_stage or progress.checks_below_best >= self._plan.patience
 
     def begin_last_stage(self) -> None:
         self.progress = TrainerState(self.progress.update, last_stage_from=self.progress.update)
 
     def updates(
-        self, batches: Iterator[list[Arrays]], check: Callable[[], Scores] | None
+        self,
+        batches: Iterator[list[Arrays]],
+        check: Callable[[], Scores] | None,
+        least_positions: Iterator[int] | None = None,
     ) -> Iterator[tuple[float, Scores | None]]:
         """Train to the end, yielding each update's loss and any dev scores. State is whole at each yield."""
         batches = islice(batches, self.progress.update - self._stage[0], None)
+        skipped_before = self.progress.skipped
         while not self.finished:
+            position = self.progress.position
             loss, scores = self._update(next(batches)), None
+            if least_positions is not None:  # the schedule waits while the updates catch up with it again
+                behind = max(position, next(least_positions)) - self.progress.update
+                self.progress.skipped = max(skipped_before, behind)
             if check is None:
                 self.progress.best_update = self.progress.update
             elif self.progress.update % self._plan.check_every == 0 or self.finished:
@@ -99,8 +116,9 @@ class Trainer:
             (self._settings.seed * 2_654_435_761 + update * processes.count + processes.rank) % 2**32
         )
         start, plan = self._stage
+        factor = plan.learning_rate_factor(training.schedule, self.progress.position - start)
         for group in self._optimiser.param_groups:
-            group["lr"] = group["peak"] * plan.learning_rate_factor(training.schedule, update - start)
+            group["lr"] = group["peak"] * factor
         self._network.train()
         if self._table_gradient is not None:
             self._table.weight.grad = self._table_gradient.zero_()
