@@ -6,6 +6,7 @@ import stat
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import BinaryIO
 
 from nestling.calls.answers import Answer
@@ -26,6 +27,18 @@ def is_stored(file: BinaryIO) -> bool:
         return stat.S_ISREG(os.fstat(file.fileno()).st_mode)
     except io.UnsupportedOperation:  # it is in memory
         return True
+
+
+def texts_of_table(path: Path) -> list[str] | None:
+    """A text for each row of a workbook or a Parquet file. None for a file that is read by lines."""
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        if not file.read(5).startswith((b"PK\x03\x04", b"PAR1\x15", b"\xd0\xcf\x11\xe0")):
+            return None
+    from nestling.formats.messages import numbered_texts
+
+    return [text for _, text in numbered_texts(path)]
 
 
 def read_lines(file: BinaryIO) -> Iterator[bytes]:

@@ -22,6 +22,7 @@ from nestling.cli.lines import (
     parse_in_processes,
     parse_line,
     read_lines,
+    texts_of_table,
     watched_lines,
 )
 from nestling.cli.options import ModelPath, ThreadsOption, TurnAwayOption, show_warnings, warn
@@ -38,7 +39,9 @@ def parse(
     texts: Annotated[
         list[str] | None, typer.Argument(metavar="TEXT", help="With none, each line of standard input.")
     ] = None,
-    input: Annotated[Path | None, typer.Option(help="A UTF-8 file with one text a line.")] = None,
+    input: Annotated[
+        Path | None, typer.Option(help="A file of one text a line, a workbook or Parquet.")
+    ] = None,
     to: Annotated[
         Form | None,
         typer.Option(
@@ -79,16 +82,18 @@ def parse(
         warn(f"{texts[0]!r} is parsed as a text; for the lines of that file, use --input")
     names = None if intents is None else [name.strip() for name in intents.split(",")]
     options = ParseOptions(names, alternatives, now, zone, _value_lists(values) if values else None)
-    is_large = input is not None and input.stat().st_size >= BYTES_WORTH_PROCESSES and device == "cpu"
+    rows = texts_of_table(input) if input else None
+    size = sum(map(len, rows)) if rows is not None else input.stat().st_size if input else 0
+    is_large = size >= BYTES_WORTH_PROCESSES and device == "cpu"
     opened = open_model(model, device, turn_away=turn_away)
     form = _form(to, opened, options)
     parse_text = _parse_with(opened, options, form)
     parse_text("")  # so that wrong options are refused before any input is awaited
     source = str(input or ("text" if texts else "standard input"))
     with ExitStack() as files:
-        lines: Iterable[str | bytes] = texts or ()
+        lines: Iterable[str | bytes] = texts or rows or ()
         is_live = False  # a person, or a program at the other end of a pipe, waits for each answer
-        if not texts:
+        if not texts and rows is None:
             file = files.enter_context(input.open("rb")) if input else sys.stdin.buffer
             writes_last = bool(least_sure) or form is Form.RASA
             is_live = not is_stored(file) and not writes_last

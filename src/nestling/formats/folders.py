@@ -84,4 +84,5 @@ class Folder:
 
 
 def _is_hidden(path: PurePath) -> bool:
-    return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
+    """Excel keeps a `~$` file beside a workbook that is open."""
+    return any(part.startswith((".", "~$")) or part == "__MACOSX" for part in path.parts)

@@ -16,9 +16,10 @@ from nestling.formats.findings import Fault
 from nestling.formats.folders import Folder
 from nestling.formats.format import Format
 from nestling.formats.languages import is_same_language, listed
-from nestling.formats.source import Source, read_bytes
+from nestling.formats.source import Source, read_bytes, read_tables
 from nestling.formats.toolbox import Toolbox
 from nestling.formats.unread import why_unread
+from nestling.formats.workbooks import is_workbook
 
 Severity = Literal["error", "warning"]
 
@@ -30,8 +31,10 @@ _DATA_SUFFIXES = (
     ".iob2",
     ".json",
     ".jsonl",
+    ".parquet",
     ".tsv",
     ".txt",
+    ".xlsx",
     ".yaml",
     ".yml",
 )
@@ -112,19 +115,34 @@ def _open(
     """What there is to read in a file. One that only happens to lie beside the data gets a warning."""
     if folder is None:
         content = load()
-        return Folder.in_zip(path, content) if content.startswith(ZIP) else [Source.decode(path, content)]
+        is_zip = content.startswith(ZIP) and not is_workbook(content)
+        return Folder.in_zip(path, content) if is_zip else _sources(path, content, None, out)
     suffix = path.suffix.lower()
     if suffix == ".zip":  # it may well be what the files beside it came from
         out.warn("a zip inside a folder or another zip was not read; name the zip itself")
         return []
     if path.stem.lower() not in ("readme", "license", "licence"):
         try:
-            return [Source.decode(path, load(), folder)]
+            return _sources(path, load(), folder, out)
         except Fault:
             if suffix in _DATA_SUFFIXES:
                 raise
     out.warn(_NOT_READ)
     return []
+
+
+def _sources(path: Path, content: bytes, folder: Folder | None, out: Collector) -> list[Source]:
+    """The file, or each of its sheets. Several are like the files of a folder: some may not be data."""
+    if (tables := read_tables(content, folder.allowance if folder else None)) is None:
+        return [Source.decode(path, content, folder)]
+    for table in tables:
+        if table.is_hidden:
+            out.warn("a hidden sheet was not read", table.name)
+    shown = [table for table in tables if not table.is_hidden]
+    if len(shown) == 1:
+        return [Source(path, shown[0].text(), folder, shown[0])]
+    folder = folder or Folder(path, {})
+    return [Source(Path(f"{path}[{table.name}]"), table.text(), folder, table) for table in shown]
 
 
 @contextmanager
@@ -162,5 +180,7 @@ def _tell_format(source: Source) -> Format | None:
         return FORMATS["csv"]  # its reader says what the table lacks
     if source.in_folder:
         return None
+    if source.table and not source.is_json:
+        return FORMATS["csv"]
     seen = f"keys {', '.join(source.sample[0])}" if source.sample else source.head[0]
     raise Fault(f"the format cannot be told; name it with --format ({', '.join(FORMAT_NAMES)})", seen)

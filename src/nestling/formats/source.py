@@ -12,9 +12,12 @@ from typing import TYPE_CHECKING
 
 from nestling.dataset import Place
 from nestling.errors import DataError
-from nestling.formats.archives import ZIP
+from nestling.formats.archives import ZIP, Allowance
 from nestling.formats.findings import Fault
+from nestling.formats.parquet import PARQUET, read_parquet
 from nestling.formats.records import Record, parse_json
+from nestling.formats.tables import Table
+from nestling.formats.workbooks import SAVE_AS_XLSX, is_workbook, read_sheets
 
 if TYPE_CHECKING:
     from nestling.formats.folders import Folder
@@ -26,7 +29,7 @@ SAMPLE_SIZE = 50  # how many lines or records tell a file's format
 _PACKED = {
     **dict.fromkeys(ZIP, "the file is a zip; unzip it, and name what it holds"),
     b"\x1f\x8b": "the file is compressed with gzip; unpack it first",
-    b"PAR1\x15": "the file is Parquet, which is not read; save it as JSON lines or CSV",
+    b"\xd0\xcf\x11\xe0": SAVE_AS_XLSX,  # an .xls, or a workbook with a password
 }
 
 
@@ -39,11 +42,19 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
+def read_tables(content: bytes, allowance: Allowance | None = None) -> list[Table] | None:
+    """None for a file that is neither a workbook nor Parquet."""
+    if content.startswith(PARQUET):
+        return [read_parquet(content, allowance or Allowance())]
+    return read_sheets(content, allowance or Allowance()) if is_workbook(content) else None
+
+
 @dataclass(frozen=True)
 class Source:
     path: Path  # which may lead into a zip
     text: str  # every line end is "\n"
     folder: Folder | None = None  # the folder or zip that the user named, if not this file itself
+    table: Table | None = None  # what the text was made from, with a line for each row
 
     @property
     def in_folder(self) -> bool:
@@ -62,7 +73,13 @@ class Source:
 
     @classmethod
     def load(cls, path: Path) -> Source:
-        return cls.decode(path, read_bytes(path))
+        content = read_bytes(path)
+        if (tables := read_tables(content)) is None:
+            return cls.decode(path, content)
+        table, *others = [table for table in tables if not table.is_hidden] or [Table([])]
+        if others:
+            raise Fault("the workbook has several sheets; hide or remove all but the one to read")
+        return cls(path, table.text(), table=table)
 
     @classmethod
     def decode(cls, path: Path, content: bytes, folder: Folder | None = None) -> Source:

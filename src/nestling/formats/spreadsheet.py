@@ -1,8 +1,9 @@
-"""A spreadsheet saved as CSV or TSV, with a column of texts and a column of intents."""
+"""A column of texts and a column of intents, in CSV, TSV, a workbook or a Parquet file."""
 
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,10 +12,10 @@ from nestling.formats.findings import Fault
 from nestling.formats.format import Format
 from nestling.formats.rasa_markup import report_template
 from nestling.formats.source import SAMPLE_SIZE, Source
+from nestling.formats.tables import TEXT_NAMES, column
 from nestling.formats.tokens import CONLL_LAYOUT, are_tags
 
 # Where a table has several of these, the earlier name wins.
-_TEXT_NAMES = ("text", "utterance", "sentence", "example", "phrase", "query", "question", "message", "input")
 _INTENT_NAMES = ("intent", "intentname", "labeltext", "label", "category", "class")
 
 
@@ -26,24 +27,27 @@ class _Header(NamedTuple):
     intent: int
 
 
-def _column(cells: list[str], wanted: tuple[str, ...]) -> int | None:
-    names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-    return next(
-        (at for name in wanted for at, found in enumerate(names) if found in (name, f"{name}s")), None
-    )
+def _first_rows(source: Source) -> Iterator[tuple[int, str, list[str]]]:
+    """Each with its cells, by every separator."""
+    if source.table:
+        yield from ((number, "\t", cells) for number, cells in source.table.head())
+        return
+    for number, line in islice(source.filled_lines(), SAMPLE_SIZE):
+        for separator in ",;\t|":
+            with suppress(csv.Error):
+                yield number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def _find_header(source: Source) -> _Header | None:
-    for number, line in islice(source.filled_lines(), SAMPLE_SIZE):
-        for separator in ",;\t|":
-            try:
-                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            except csv.Error:
-                continue
-            text, label = _column(cells, _TEXT_NAMES), _column(cells, _INTENT_NAMES)
-            if text is not None and label is not None:
-                return _Header(number, separator, [cell.strip() for cell in cells], text, label)
+    for number, separator, cells in _first_rows(source):
+        text, label = column(cells, TEXT_NAMES), column(cells, _INTENT_NAMES)
+        if text is not None and label is not None:
+            return _Header(number, separator, [cell.strip() for cell in cells], text, label)
     return None
+
+
+def _recognises(source: Source) -> bool:
+    return bool(source.table or not source.is_json) and _find_header(source) is not None
 
 
 def _read(source: Source, out: Collector) -> None:
@@ -51,12 +55,16 @@ def _read(source: Source, out: Collector) -> None:
     if header is None:
         message = "no row names the columns; add a first row with the headings 'text' and 'intent'"
         raise Fault(message, source.head[0] if source.head else "")
-    for number, line in islice(source.lines(), header.line - 1):
+    for number, line in islice(source.lines(), max(header.line - 1, 0)):
         if line.strip(f'{header.separator}" '):
             with out.at(number):
                 out.warn("a line above the table was skipped", line)
+    if source.table:  # a cell past the last heading is then no stray separator, but another column
+        width = max(map(len, source.table.rows), default=0)
+        header = header._replace(cells=header.cells + [""] * (width - len(header.cells)))
     for number, cells in _rows(source, header, out):
-        if any(cells) and cells != header.cells:
+        is_header = len(cells) > max(header.text, header.intent) and cells == header.cells[: len(cells)]
+        if any(cells) and not is_header:
             with out.at(number):
                 _read_row(cells, header, out)
     tags = {tag for example in out.examples for tag in str(example.tree.label).split()}
@@ -66,6 +74,11 @@ def _read(source: Source, out: Collector) -> None:
 
 
 def _rows(source: Source, header: _Header, out: Collector) -> Iterator[tuple[int, list[str]]]:
+    if source.table:
+        for number, cells in source.table.cells():
+            if number > header.line:
+                yield number, cells
+        return
     lines = (f"{line}\n" for _, line in islice(source.lines(), header.line, None))
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     while True:
@@ -98,4 +111,4 @@ def _read_row(cells: list[str], header: _Header, out: Collector) -> None:
     out.add(text, intent(name))
 
 
-FORMAT = Format("csv", lambda source: not source.is_json and _find_header(source) is not None, _read)
+FORMAT = Format("csv", _recognises, _read)
