@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import Literal
 
 from nestling.calls.answers import Call
 from nestling.calls.tools import Tool
+from nestling.templates.grammar import Definitions, Expression, Template, Value
 from nestling.tree import Tree
 
 UNLABELLED = "(unlabelled)"  # what `leave_out` calls a row with no intent and no slot
@@ -32,6 +33,7 @@ class Example:
     calls: tuple[Call, ...] | None = None  # where the file gave calls; the tree is then found by alignment
     now: datetime | None = None  # what the dates of those calls were counted from
     unmarked: tuple[str, ...] = ()  # slots that its file leaves to be found by their list, regex or type
+    template: Template | None = field(default=None, compare=False, repr=False)  # that it was drawn from
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,20 @@ class LabelType:
     type: str  # in the words of the file's own tool, such as "snips/datetime" or "luis/number"
 
 
+@dataclass(frozen=True, slots=True)
+class WrittenTemplate:
+    """A template as its file has it, whose rules and lists may be in files that are yet to be read."""
+
+    intent: str
+    expression: Expression
+    place: Place
+    scopes: tuple[Definitions, ...] = ()  # the nearest first
+    language: str | None = None
+    fixed_slots: Mapping[str, Value] = field(default_factory=dict)
+    required: tuple[tuple[str, tuple[object, ...]], ...] = ()  # of the context of its lists' entries
+    excluded: tuple[tuple[str, tuple[object, ...]], ...] = ()
+
+
 @dataclass(frozen=True)
 class Dataset:
     """Annotated examples. Iterating gives their trees."""
@@ -80,6 +96,8 @@ class Dataset:
     types: tuple[LabelType, ...] = ()
     languages: tuple[str, ...] = ()  # as its files name them: "de", "en-us"
     tools: tuple[Tool, ...] = ()
+    templates: tuple[WrittenTemplate, ...] = ()  # these two become examples, once all files are read
+    definitions: tuple[Definitions, ...] = ()
 
     def __iter__(self) -> Iterator[Tree]:
         return (example.tree for example in self.examples)

@@ -106,7 +106,7 @@ class Tree:
         if self.kind not in BRACKET_PREFIXES:
             raise InvalidTreeError(f"the kind of {self.label!r} is {self.kind!r}, not 'intent' or 'slot'")
         for part in (self.label, *[part for part in (self.role, self.group) if part is not None]):
-            if not isinstance(part, str) or not _is_one_line(part):
+            if not isinstance(part, str) or not is_one_line(part):
                 raise InvalidTreeError(f"a label, role or group must be one line of text, not {part!r}")
 
     def _check_children(self) -> None:
@@ -183,7 +183,7 @@ class Tree:
 
 
 @lru_cache(maxsize=1024)
-def _is_one_line(name: str) -> bool:
+def is_one_line(name: str) -> bool:
     return has_words(name) and name.splitlines() == [name]
 
 

@@ -8,13 +8,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from nestling.dataset import Dataset, Example, Finding, LabelRegex, LabelType, ListedValue, Place
+from nestling.dataset import (
+    Dataset,
+    Example,
+    Finding,
+    LabelRegex,
+    LabelType,
+    ListedValue,
+    Place,
+    WrittenTemplate,
+)
 from nestling.errors import InvalidTreeError
 from nestling.formats.findings import Fault, shorten
 from nestling.formats.languages import choose_language, listed
 from nestling.formats.records import Record
 from nestling.formats.regexes import why_unusable
 from nestling.formats.toolbox import Toolbox
+from nestling.templates.grammar import Definitions
 from nestling.tree import MAX_DEPTH, NO_INTENT, Label, Span, assemble
 from nestling.words import has_words, word_spans
 
@@ -54,6 +64,8 @@ class Collector:
     values: list[ListedValue] = field(default_factory=list)
     regexes: list[LabelRegex] = field(default_factory=list)
     types: list[LabelType] = field(default_factory=list)
+    templates: list[WrittenTemplate] = field(default_factory=list)
+    definitions: list[Definitions] = field(default_factory=list)  # for the templates of any file
     language: str | None = None
     unused: dict[str, None] = field(default_factory=dict)  # an ordered set
 
@@ -231,6 +243,8 @@ class Collector:
             regexes=tuple(dict.fromkeys(self.regexes)),
             types=tuple(dict.fromkeys(self.types)),
             languages=(self.language,) if self.language else (),
+            templates=tuple(self.templates),
+            definitions=tuple(self.definitions),
         )
         findings = sorted(self.findings, key=lambda own: (own.place.file, own.place.line or math.inf))
         findings += self._numbers_for_names()

@@ -15,6 +15,7 @@ from nestling.formats.collector import Collector
 from nestling.formats.findings import summarise
 from nestling.formats.languages import LANGUAGE_CODE
 from nestling.formats.scanning import Scanner
+from nestling.formats.templates.sampling import with_drawn_examples
 from nestling.formats.toolbox import Definition, Toolbox
 from nestling.formats.tools import ToolReader
 
@@ -75,7 +76,11 @@ def scan(
         tuple(chain.from_iterable(part.regexes for part in parts)),
         tuple(chain.from_iterable(part.types for part in parts)),
         tuple(chain.from_iterable(part.languages for part in parts)) or tuple(filter(None, [language])),
+        templates=tuple(chain.from_iterable(part.templates for part in parts)),
+        definitions=tuple(chain.from_iterable(part.definitions for part in parts)),
     )
+    if dataset.templates:
+        dataset = with_drawn_examples(dataset)
     return _with_calls_checked(dataset, toolbox, tools)
 
 

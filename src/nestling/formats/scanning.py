@@ -91,7 +91,9 @@ class Scanner:
             else:
                 out.warn(_NOT_READ)
         severity: Severity = "warning" if source.in_folder else "error"
-        if not (out.examples or out.values or out.regexes) and (reason := why_unread(source)):
+        if not (out.examples or out.values or out.regexes or out.templates) and (
+            reason := why_unread(source)
+        ):
             return _only(severity, reason, source.path)
         if self.language and out.language and not is_same_language(self.language, out.language):
             message = f"a file is in {listed([out.language])}, not in {self.language}, and was not read"

@@ -17,6 +17,7 @@ from nestling.values.conventions import is_english
 from nestling.values.other_languages import has_numbers
 
 _TYPES = {
+    **{name: name for name in VALUE_TYPES},
     "snips/number": "number",
     "snips/datetime": "datetime",
     "snips/date": "datetime",

@@ -1,0 +1,1 @@
+"""Reading sentence templates. They are linked and drawn from once every file has been read."""

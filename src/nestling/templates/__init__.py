@@ -1,0 +1,1 @@
+"""Sentence templates: their grammar, and drawing trees from it."""
