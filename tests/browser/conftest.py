@@ -8,29 +8,38 @@ import pytest
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 FLAGS += ["--disable-component-update", "--disable-sync"]
+LAUNCHING = {
+    "chromium": {"args": FLAGS},
+    "firefox": {  # Mozilla's own build, not Playwright's
+        "channel": "moz-firefox",
+        "firefox_user_prefs": {"dom.events.testing.asyncClipboard": True},
+    },
+}
 PATIENCE_MS = 120_000  # for a busy machine
 
 
-@pytest.fixture(scope="session")
-def chromium():
-    if (path := shutil.which("chromium")) is None:
-        pytest.skip("needs chromium on PATH")
-    return path
+@pytest.fixture(scope="module")
+def engine():
+    """`TEST_BROWSER=firefox pytest tests/browser` runs every test here in Firefox."""
+    return os.environ.get("TEST_BROWSER", "chromium")
 
 
 @pytest.fixture(scope="module")  # Playwright's event loop must not outlive these tests: others run their own
-def browser(chromium):
+def browser(engine):
+    if (path := shutil.which(engine) or shutil.which(f"{engine}-esr")) is None:
+        pytest.skip(f"needs {engine} on PATH")
     playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright, from the dev extra")
     playwright.expect.set_options(timeout=PATIENCE_MS)
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=FLAGS)
+        yield driver[engine].launch(executable_path=path, **LAUNCHING[engine])
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, engine):
     """A new tab. The test fails on an uncaught error, a breach of the page's policy or an outside request."""
     faults = []
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+    permissions = ["clipboard-read", "clipboard-write"] if engine == "chromium" else []
+    with browser.new_context(permissions=permissions) as context:
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
@@ -56,12 +65,12 @@ def serve(model, token):
 
 
 @pytest.fixture(scope="session")
-def url(chromium, model):
+def url(model):
     yield from serve(model, "")
 
 
 @pytest.fixture(scope="session")
-def guarded_url(chromium, model, token):
+def guarded_url(model, token):
     yield from serve(model, token)
 
 

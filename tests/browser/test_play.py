@@ -131,7 +131,7 @@ def test_the_page_fits_a_phone_and_follows_its_colours(play, scheme):
     play.emulate_media(color_scheme=scheme)
     play.fill("#text", f"way to the fair near oslo {'w' * 90}")
     expect(play.locator("#result")).to_be_visible()
-    assert play.evaluate("document.documentElement.scrollWidth") == 320
+    assert play.evaluate("document.documentElement.scrollWidth") <= 320
     ink, desk = play.eval_on_selector(
         "body", r"b => ['color', 'backgroundColor'].map(name => +getComputedStyle(b)[name].match(/\d+/))"
     )

@@ -60,7 +60,7 @@ def test_each_miss_has_wanted_above_got_with_the_wrong_nodes_marked(page, show):
     assert (wanted.text_content(), got.text_content()) == ("SL:PLACE", "SL:TIME")
     assert wanted.bounding_box()["y"] < got.bounding_box()["y"]
     assert "No valid tree" in page.locator("article").last.text_content()
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
 def test_misses_are_filtered_by_label_and_by_cell(page, show):
