@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from nestling.calls.grammar import label_paths
-from nestling.calls.tools import Tool
+from nestling.calls.grammar import all_functions, label_paths
+from nestling.calls.tools import Parameter, Tool
 from nestling.choices import (
     ChoiceGroup,
     argument_groups,
@@ -82,6 +82,15 @@ class Schema:
     @cached_property
     def index(self) -> dict[Label, int]:
         return {label: index for index, label in enumerate(self.labels)}
+
+    @cached_property
+    def tool_of(self) -> dict[Label, Tool]:
+        return {Label("intent", tool.name): tool for tool in self.tools}
+
+    @cached_property
+    def shared(self) -> Parameter:
+        """The parameters of slots that stand beside several calls."""
+        return all_functions(self.tools)
 
     @cached_property
     def inner(self) -> frozenset[Label]:

@@ -39,6 +39,11 @@ class Parameter:
     def named(self) -> dict[str, Parameter]:
         return {parameter.name: parameter for parameter in self.parameters}
 
+    @cached_property
+    def has_numeric_values(self) -> bool:
+        """Whether its enum holds anything but strings."""
+        return not all(isinstance(value, str) for value in self.enum)
+
     def at(self, path: str) -> Parameter | None:
         """The parameter that a name, or a path such as `options.express`, leads to."""
         first, _, rest = path.partition(".")

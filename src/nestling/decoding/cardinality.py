@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 
-from nestling.calls.grammar import all_functions
 from nestling.calls.tools import Parameter
 from nestling.decoding.cky import Choice, Grammar, span_index
 from nestling.decoding.posterior import tree_score
@@ -25,8 +24,6 @@ Node = tuple[Label, int] | None  # a label on a span; None is the root
 class CardinalitySearch:
     def __init__(self, schema: Schema, grammar: Grammar, chains_with: Mapping[Label, Sequence[int]]) -> None:
         self._schema, self._grammar, self._chains_with = schema, grammar, chains_with
-        self._tools = {Label("intent", tool.name): tool for tool in schema.tools}
-        self._several = all_functions(schema.tools)
 
     def best(self, search: Callable[[Array, Array], Choice], roots: Array, nodes: Array) -> Choice:
         choice, order = search(roots, nodes), count()
@@ -50,8 +47,8 @@ class CardinalitySearch:
 
     def _fault(self, choice: Choice) -> list[Node]:
         """Some nodes that cannot all stand."""
-        root = self._schema.roots[choice.root]
-        enclosing: list[tuple[float, Node, Parameter | None]] = [(float("inf"), None, self._tools.get(root))]
+        root, tools = self._schema.roots[choice.root], self._schema.tool_of
+        enclosing: list[tuple[float, Node, Parameter | None]] = [(float("inf"), None, tools.get(root))]
         siblings: dict[tuple[Node, Label], list[Node]] = defaultdict(list)
         calls = 0
         for start, end, chain in choice.chains:
@@ -60,9 +57,9 @@ class CardinalitySearch:
             for label in self._schema.chains[chain - 1]:
                 (_, parent, owner), node = enclosing[-1], (label, span_index(start, end))
                 if label.kind == "intent":
-                    calls, parameter = calls + 1, self._tools.get(label)
+                    calls, parameter = calls + 1, tools.get(label)
                 elif owner is None:  # shared between calls
-                    parameter = self._several.named.get(label.name or "")
+                    parameter = self._schema.shared.named.get(label.name or "")
                 elif (parameter := owner.named.get(label.name or "")) is None:
                     return [node, parent]  # it belongs under another parameter of its parent's name
                 else:

@@ -6,9 +6,6 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
-import numpy as np
-
-from nestling.calls.grammar import all_functions
 from nestling.calls.names import likeness, spoken
 from nestling.calls.tools import Parameter
 from nestling.choices import OWN_VALUE, ChoiceGroup
@@ -19,6 +16,7 @@ from nestling.schema import Schema
 from nestling.tree import Label
 
 POOLINGS = 3
+_HIGHEST_LOGIT = 30.0
 _WEIGHT_OF_LIKENESS = 8.0  # so that a value which no example showed is found from its name
 
 Reach = tuple[int, int, int, int]  # positions of subwords: where it begins, the node's start and end, its end
@@ -47,10 +45,11 @@ def reaches(words: Words, outline: Outline) -> Iterator[Reach]:
         rights[index], next_starts[parents[index]] = next_starts.get(parents[index]), nodes[index].start
     bounds: dict[int | None, tuple[int, int]] = {None: (0, len(words))}
     last_ends: dict[int | None, int] = {}
+    holders = set(parents)
     for index, (node, parent, right) in enumerate(zip(nodes, parents, rights, strict=True)):
         bounds[index] = last_ends.get(parent, bounds[parent][0]), right or bounds[parent][1]
         last_ends[parent] = node.end
-        left, end = bounds[index] if index in parents or node.label.kind == "intent" else node[1:3]
+        left, end = bounds[index] if index in holders or node.label.kind == "intent" else node[1:3]
         yield edges[left], edges[node.start], edges[node.end], edges[end]
 
 
@@ -58,17 +57,14 @@ def pooled(scores: Array, reach: Reach, columns: slice) -> list[float]:
     """`scores` is [subwords, POOLINGS * options]: their mean inside, and their peak to either side."""
     (left, start, end, right), own = reach, scores.reshape(len(scores), POOLINGS, -1)[:, :, columns]
     total = own[start:end, 0].sum(0) / (end - start) + own[left:end, 1].max(0) + own[start:right, 2].max(0)
-    logits: list[float] = np.clip(total, -30, 30).tolist()
-    return logits
+    return [max(-_HIGHEST_LOGIT, min(logit, _HIGHEST_LOGIT)) for logit in total.tolist()]
 
 
 class ArgumentChooser:
     """For a model of tools: each enum slot's value, and the arguments that no words carry."""
 
     def __init__(self, schema: Schema) -> None:
-        self._columns = ChoiceColumns(schema)
-        self._tools = {Label("intent", tool.name): tool for tool in schema.tools}
-        self._several = all_functions(schema.tools)
+        self._columns, self._tools, self._shared = ChoiceColumns(schema), schema.tool_of, schema.shared
 
     def choose(
         self,
@@ -80,7 +76,7 @@ class ArgumentChooser:
     ) -> Outline:
         """`texts` are those of the outline's nodes."""
         nodes, parents = list(outline.with_root()), [-1 if own is None else own for own in outline.parents()]
-        owners: list[Parameter | None] = [self._tools.get(outline.root, self._several)]
+        owners: list[Parameter | None] = [self._tools.get(outline.root, self._shared)]
         said: dict[int, set[str | None]] = defaultdict(set)
         for node, parent in zip(outline.nodes, parents, strict=True):
             owner = owners[parent + 1]

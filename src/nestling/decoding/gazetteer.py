@@ -8,7 +8,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import regex
@@ -17,6 +17,7 @@ from nestling.patterns import find_in_time
 from nestling.words import words_of
 
 _LONGEST_HINT = 12  # words
+_SHORT_TEXT = 100  # characters
 _APOSTROPHES = str.maketrans({"’": "'", "‘": "'", "ʼ": " ' "})  # the last is a letter, so it needs parting
 _log = logging.getLogger("nestling")
 
@@ -24,6 +25,9 @@ _log = logging.getLogger("nestling")
 def key_of(text: str) -> str:
     """The same for all spellings that differ only in case or spacing."""
     return " ".join(words_of(text)).casefold()
+
+
+_remembered_key = lru_cache(maxsize=4096)(key_of)  # a slot's few usual values come again and again
 
 
 def folded(key: str) -> str:
@@ -56,7 +60,7 @@ class Gazetteer:
         return bool(self.listed or self.synonyms or self.regexes)
 
     def value(self, label: str, text: str) -> Any:
-        key = key_of(text)
+        key = _remembered_key(text) if len(text) <= _SHORT_TEXT else key_of(text)
         return _look_up(key, self.listed.get(label, {}), self._folded_lists.get(label, {}), self.synonym(key))
 
     def synonym(self, key: str, default: Any = None) -> Any:

@@ -45,7 +45,9 @@ def log_posterior(
 
     subtrees: list[Subtree] = []
     for start, end, chain in sorted(kept, key=lambda node: (node[1], -node[0], node[2])):
-        inner = [own for own in subtrees if own[0] >= start and (own[0] > start or own[1] < end)]
+        inner = []
+        if end - start > 1:
+            inner = [own for own in subtrees if own[0] >= start and (own[0] > start or own[1] < end)]
         held = _log_row(grammar.fit[grammar.inside.item(chain)], inner) if inner else 0.0
         subtrees.append((start, end, chain, nodes.item(span_index(start, end), chain) + held))
 
@@ -70,4 +72,6 @@ def _log_row(fit: Array, subtrees: list[Subtree]) -> float:
 
 
 def _log_add(first: float, second: float) -> float:
-    return max(first, second) + math.log1p(math.exp(-abs(first - second)))
+    if first < second:
+        first, second = second, first
+    return first + math.log1p(math.exp(second - first))

@@ -9,7 +9,6 @@ from typing import Any
 from nestling.calls.answers import Answer
 from nestling.calls.from_tools import calls_of
 from nestling.calls.from_trees import calls_without_tools
-from nestling.calls.grammar import all_functions
 from nestling.calls.tools import DATED_TYPES, RESOLVED_TYPES, Parameter
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.pipeline import Pipeline
@@ -36,10 +35,13 @@ class Values:
         types = {label: name for label, name in settings.types().items() if label not in resolvers}
         self._own_resolvers, self._settings = frozenset(resolvers), settings
         self._tools = {tool.name: tool for tool in pipeline.schema.tools}
-        self._several = all_functions(pipeline.schema.tools)
-        self._enum_values = [
-            (own.name, value) for tool in self._tools.values() for _, own in tool.walk() for value in own.enum
-        ]
+        self._shared = pipeline.schema.shared
+        self._enum_values = {
+            (own.name, str(value))
+            for tool in self._tools.values()
+            for _, own in tool.walk()
+            for value in own.enum
+        }
         has_dates = any(own.type in DATED_TYPES for tool in self._tools.values() for _, own in tool.walk())
         self._needs_zone = bool(types) or has_dates
         self._reads_the_time = self._needs_zone or bool(resolvers)
@@ -67,7 +69,7 @@ class Values:
         """In place, since nobody holds a new tree yet, and a copy would be checked all over again."""
         if self._resolvers or self._gazetteer or self._tools or lists:
             for root in (tree, *tree.alternatives):
-                self._fill_children(root, root, self._tools.get(root.label or "", self._several), now, lists)
+                self._fill_children(root, root, self._tools.get(root.label or "", self._shared), now, lists)
         return tree
 
     def answer(self, tree: Tree) -> Answer:
@@ -103,12 +105,10 @@ class Values:
         own = lists.value(label, slot.text) if lists and parameter.type != "enum" else None
         if parameter.type == "string":
             listed = self._gazetteer.value(label, slot.text)
-            is_of_an_enum = (
-                listed is not None and (label, listed) in self._enum_values
-            )  # of another tool's parameter of this name
+            is_of_an_enum = (label, str(listed)) in self._enum_values  # another tool's, of this name
             value = own if own is not None or is_of_an_enum else listed
             object.__setattr__(slot, "value", None if value is None else str(value))
-        elif parameter.type in RESOLVED_TYPES or not all(isinstance(each, str) for each in parameter.enum):
+        elif parameter.type in RESOLVED_TYPES or parameter.has_numeric_values:
             from nestling.values.arguments import argument_of  # only such a model waits for the grammar
 
             conventions = conventions_of(self._settings, label)
