@@ -121,7 +121,7 @@ def _job(
     resume: bool = False,
     warns: bool = True,
 ) -> "Job":
-    if not dataset.tools and (row := next((own for own in dataset.examples if own.calls is not None), None)):
+    if row := dataset.first_row_without_tools():
         raise DataError(f"{row.place}: {NEEDS_TOOLS}")
     if dataset.tools and settings.model != "span":
         raise SettingsError(f"calls need the span model, not {settings.model}; leave out --model or --preset")

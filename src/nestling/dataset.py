@@ -105,6 +105,10 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.examples)
 
+    def first_row_without_tools(self) -> Example | None:
+        """A row of calls that cannot become a tree, since no file gave the tools."""
+        return None if self.tools else next((own for own in self.examples if own.calls is not None), None)
+
     def declared_parts(self) -> list[str]:
         """The names of what it holds beside examples."""
         parts = {

@@ -45,10 +45,7 @@ def _extended(
     argument, extents = arguments[index], dict(state.extents)
     score = state.score + candidate.score - _COST_OF_A_DEFAULT * argument.is_default
     for depth in range(1, len(argument.path) + 1):
-        start, end = extents.get(path := argument.path[:depth], candidate[:2])
-        extents[path] = min(start, candidate.start), max(end, candidate.end)
-        gap = max(0, start - candidate.end, candidate.start - end)
-        score -= _COST_OF_A_WORD * gap
+        score -= _COST_OF_A_WORD * _grow(extents, argument.path[:depth], candidate)
     places = state.places | {index: candidate}
     return _State(score, places, extents) if _nests(arguments, places, extents, argument.path) else None
 
@@ -74,6 +71,12 @@ def extents_of(arguments: Sequence[Argument], places: Places) -> dict[Path, Run]
     extents: dict[Path, Run] = {}
     for index, own in places.items():
         for depth in range(1, len(arguments[index].path) + 1):
-            start, end = extents.get(path := arguments[index].path[:depth], own[:2])
-            extents[path] = min(start, own.start), max(end, own.end)
+            _grow(extents, arguments[index].path[:depth], own)
     return extents
+
+
+def _grow(extents: dict[Path, Run], path: Path, candidate: Candidate) -> int:
+    """Widen an extent to hold these words. Returns the count of other words that it takes in."""
+    start, end = extents.get(path, candidate[:2])
+    extents[path] = min(start, candidate.start), max(end, candidate.end)
+    return max(0, start - candidate.end, candidate.start - end)

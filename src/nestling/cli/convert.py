@@ -40,8 +40,7 @@ def convert(
     if output and output.exists() and any(output.resolve().is_relative_to(path.resolve()) for path in data):
         raise DataError(f"{output} is being read, and converting may lose parts of it; write to another file")
     dataset = reading.read(*data, format=format, language=language)
-    row = next((example for example in dataset.examples if example.calls is not None), None)
-    if row and not dataset.tools and to is not Target.CALLS:
+    if (row := dataset.first_row_without_tools()) and to is not Target.CALLS:
         raise DataError(f"{row.place}: {NEEDS_TOOLS}")
     text, losses = formats.write(dataset, to.value)
     for line in formats.summarise([*dataset.findings, *losses]):

@@ -16,7 +16,7 @@ _NO_TOOL = "a tree has a label that its tools do not have there, so no call will
 
 def check_tools(dataset: Dataset) -> Iterator[Finding]:
     if not dataset.tools or not dataset.examples:
-        if row := next((example for example in dataset.examples if example.calls is not None), None):
+        if row := dataset.first_row_without_tools():
             yield Finding("warning", NEEDS_TOOLS, row.place)
         return
     tools = {tool.name: tool for tool in dataset.tools}
