@@ -69,6 +69,13 @@ def trees(lines):
         return list(nestling.read(path, format="top"))
 
 
+_OWN_SHAPES = {
+    "deberta-v2": {"relative_attention": True, "position_buckets": 16, "pos_att_type": ["p2c", "c2p"]},
+    "modernbert": {"local_attention": 8, **dict.fromkeys(("bos_token_id", "eos_token_id"))}
+    | {"cls_token_id": 0, "sep_token_id": 2},
+}
+
+
 def save_encoder(folder, model_type, width=32, positions=512):
     """A random encoder of this type, with the kind of tokenizer that the type really has."""
     specials = {"cls_token": "<s>", "pad_token": "<pad>", "sep_token": "</s>", "unk_token": "<unk>"}
@@ -97,6 +104,7 @@ def save_encoder(folder, model_type, width=32, positions=512):
 
     sizes = {"hidden_size": width, "num_hidden_layers": 2, "num_attention_heads": 4, "initializer_range": 0.1}
     sizes |= {"hidden_dim" if model_type == "distilbert" else "intermediate_size": 32}
+    sizes |= _OWN_SHAPES.get(model_type, {})
     config = transformers.AutoConfig.for_model(
         model_type,
         vocab_size=tokenizer.get_vocab_size(),

@@ -24,6 +24,7 @@ from nestling.training.networks.pretrained import PretrainedEncoder
 from nestling.training.networks.warm_start import WarmStart
 
 GOLD = tiny.trees(tiny.ASSISTANT)
+OTHER_TYPES = ["mpnet", "deberta-v2", "modernbert"]
 BIAS = "encoder.layer.1.output.dense.bias"
 
 
@@ -70,7 +71,7 @@ def edit_weights(folder, change):
     save_file(change({name: weight.clone() for name, weight in load_file(path).items()}), path)
 
 
-@pytest.mark.parametrize("model_type", ["bert", "roberta", "xlm-roberta", "distilbert"])
+@pytest.mark.parametrize("model_type", ["bert", "roberta", "xlm-roberta", "distilbert", *OTHER_TYPES])
 def test_the_states_are_the_librarys(model_type, encoder):
     ours = PretrainedEncoder.fetch(Settings(encoder=str(encoder(model_type)))).eval()
     theirs = transformers.AutoModel.from_pretrained(encoder(model_type)).eval()
@@ -78,6 +79,28 @@ def test_the_states_are_the_librarys(model_type, encoder):
     states = ours(torch.tensor([text + [PADDING] * (6 - len(text)) for text in texts]))
     for text, own in zip(texts, states, strict=True):
         torch.testing.assert_close(own[: len(text)], theirs(torch.tensor([text]))[0][0])
+
+
+@pytest.mark.parametrize("model_type", OTHER_TYPES)
+def test_an_encoder_that_its_library_runs_learns_and_exports(model_type, encoder, tmp_path):
+    config = tiny.small(training={"updates": 100})
+    parser = nestling.train(GOLD, output=tmp_path / "model", encoder=encoder(model_type), config=config)
+    assert nestling.evaluate(parser, GOLD).exact_match >= 0.8
+    assert parser.parse("hi " * 200).label
+
+
+def test_an_encoder_that_exports_only_for_one_length_is_refused(encoder, refusal, monkeypatch):
+    forward = transformers.MPNetModel.forward
+
+    def frozen(model, inputs_embeds, **rest):
+        return forward(model, inputs_embeds=inputs_embeds * int(inputs_embeds.shape[1]), **rest)
+
+    monkeypatch.setattr(transformers.MPNetModel, "forward", frozen)
+    assert "does not export to ONNX" in refusal(encoder("mpnet"))
+
+
+def test_rine_names_the_encoders_whose_attention_it_can_read(encoder, refusal):
+    assert "needs an encoder of type bert, roberta" in refusal(encoder("mpnet"), model="rine")
 
 
 @pytest.mark.parametrize(

@@ -171,7 +171,7 @@ def test_an_encoder_with_no_room_for_labels_is_refused(encoder, tmp_path):
 
 def test_an_encoder_of_another_type_is_refused_before_training(tmp_path):
     transformers.GPT2Config().save_pretrained(tmp_path / "gpt")
-    with pytest.raises(nestling.SettingsError, match=r"of type 'gpt2'; choose one of type bert, roberta"):
+    with pytest.raises(nestling.SettingsError, match=r"of type 'gpt2', which is no text encoder"):
         nestling.train(GOLD, output=tmp_path / "model", encoder=tmp_path / "gpt")
     assert [path.name for path in tmp_path.iterdir()] == ["gpt"]
 

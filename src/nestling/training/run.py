@@ -13,6 +13,7 @@ from nestling.training.data.splits import share_of_rare
 from nestling.training.data.vocabulary_coverage import warn_of_poor_coverage
 from nestling.training.distillation.pseudo_labels import PseudoLabels, mixed, pseudo_label
 from nestling.training.distillation.teacher import is_trained, teacher_job
+from nestling.training.export.onnx_graphs import check_traceable
 from nestling.training.export.preflight import check_exportable
 from nestling.training.export.saving import save_model
 from nestling.training.job import Job
@@ -73,6 +74,7 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
     network = build_network(encoder, pipeline, warm_start)
     if processes.is_main:
         check_exportable(network, job.output)
+        check_traceable(network, pipeline)
     samples, held_samples = samples_of(examples, pipeline), samples_of(held_out, pipeline)
     instances = sum(len(network.featurise(*sample)) for sample in samples)
     plan = make_plan(pipeline, network, len(samples), instances, split)

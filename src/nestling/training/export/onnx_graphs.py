@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
@@ -12,11 +13,13 @@ from torch import Tensor, nn
 
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import Arrays, Constraints, Request, run
-from nestling.errors import ModelError
+from nestling.errors import ModelError, SettingsError
 from nestling.runtime.session import Graphs
 from nestling.training.networks.base import Network
 from nestling.training.networks.inference import answer
 from nestling.training.networks.padding import padded
+
+_LONG_TEXT = 150  # words: past the window of an encoder that attends locally
 
 
 class _Graph(nn.Module):
@@ -61,6 +64,21 @@ def export_graphs(
             if got.shape != scores[name].shape or not np.allclose(got, scores[name], rtol=1e-2, atol=1e-2):
                 raise ModelError(f"the exported network differs from the trained one, in its {name!r} scores")
     return paths
+
+
+def check_traceable(network: Network, pipeline: Pipeline) -> None:
+    """A library's own forward pass may not export, or only for the length of text that it was traced on."""
+    if network.encoder.is_tuned:
+        return
+    texts = ["a", " ".join("a" * min(_LONG_TEXT, pipeline.max_subwords, pipeline.decoder.max_words))]
+    try:
+        with TemporaryDirectory() as folder:
+            export_graphs(network.eval(), pipeline, exchanges(network, pipeline, texts), Path(folder))
+    except Exception as error:  # torch, its exporter and ONNX Runtime each raise their own
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise SettingsError(
+            f"the encoder {pipeline.settings.encoder!r} does not export to ONNX ({cause}); choose another"
+        ) from error
 
 
 def exchanges(network: Network, pipeline: Pipeline, texts: Sequence[str]) -> list[Exchange]:

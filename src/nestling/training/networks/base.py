@@ -29,6 +29,7 @@ class Encoder(nn.Module):
     learning_rate: float  # that suits it
     head_learning_rate: float
     passes: float  # how many epochs it needs, against a pretrained encoder's 1
+    is_tuned = True  # run by our own code, which is known to export; else by its library's
 
     def depth(self, weight_name: str) -> float:
         """From 0 for the top layer to 1 for the embeddings: deeper pretrained layers take smaller steps."""

@@ -8,33 +8,43 @@ from typing import Any
 import torch
 import transformers
 from huggingface_hub.errors import GatedRepoError, RevisionNotFoundError
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from nestling.decoding.subwords import SpecialTokens, SubwordTokenizer
 from nestling.errors import SettingsError
 from nestling.training.export.preflight import check_size
 
-_TYPES = ("bert", "roberta", "xlm-roberta", "distilbert")
+TUNED_TYPES = ("bert", "roberta", "xlm-roberta", "distilbert")  # whose layers we run ourselves
+_COUNTING_FROM_PADDING = ("roberta", "mpnet", "camembert", "longformer")  # their positions start after its id
 _UNEXPORTABLE_ACTIVATIONS = ("xielu",)  # all the others that transformers 5.27 has were exported
 # A configuration can name code to run, as a model's class or as its attention kernel.
-_PLAIN: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False, "attn_implementation": "sdpa"}
+_PLAIN: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False, "attn_implementation": "eager"}
 _RARE_CHARACTER = "\U00010900"  # Phoenician: a letter that hardly any vocabulary has
 
 
 def load_config(name: str) -> Any:
     with _loading(name) as source:
         config = transformers.AutoConfig.from_pretrained(**source)
-        _check_choice(name, "is of type", config.model_type, _TYPES)
-        positions = getattr(config, "position_embedding_type", None) or "absolute"
-        _check_choice(name, "has positions of type", positions, ("absolute",))
-        activation = config.activation if config.model_type == "distilbert" else config.hidden_act
-        if activation in _UNEXPORTABLE_ACTIVATIONS:
+        if config.model_type not in MODEL_FOR_MASKED_LM_MAPPING_NAMES or config.is_encoder_decoder:
             raise _refusal(
-                name, f"has the activation {activation!r}, which ONNX lacks; choose another encoder"
+                name,
+                f"is of type {config.model_type!r}, which is no text encoder; "
+                "choose one such as BERT, RoBERTa, MPNet, DeBERTa or ModernBERT",
             )
+        if config.model_type in TUNED_TYPES:
+            _check_layers(name, config)
         config.chunk_size_feed_forward = 0  # or a text's length would have to be a multiple of it
         with torch.device("meta"):  # so that the weights are counted before they are downloaded
             check_size(blank_model(config), f"the encoder {name!r}")
     return config
+
+
+def _check_layers(name: str, config: Any) -> None:
+    if (positions := getattr(config, "position_embedding_type", None) or "absolute") != "absolute":
+        raise _refusal(name, f"has positions of type {positions!r}; choose one with absolute positions")
+    activation = config.activation if config.model_type == "distilbert" else config.hidden_act
+    if activation in _UNEXPORTABLE_ACTIVATIONS:
+        raise _refusal(name, f"has the activation {activation!r}, which ONNX lacks; choose another encoder")
 
 
 def load_tokenizer(name: str, config: Any) -> SubwordTokenizer:
@@ -94,12 +104,8 @@ def blank_model(config: Any) -> Any:
 
 
 def first_position(config: Any) -> int:
-    return int(config.pad_token_id) + 1 if "roberta" in config.model_type else 0
-
-
-def _check_choice(name: str, what: str, given: str, choices: tuple[str, ...]) -> None:
-    if given not in choices:
-        raise _refusal(name, f"{what} {given!r}; choose one of type {', '.join(choices)}")
+    is_shifted = any(family in config.model_type for family in _COUNTING_FROM_PADDING)
+    return int(config.pad_token_id) + 1 if is_shifted else 0
 
 
 def _first_id(name: str, tokenizer: Any, *roles: str) -> int:

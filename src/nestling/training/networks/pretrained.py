@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import torch
 import transformers
@@ -15,6 +15,7 @@ from nestling.settings import Settings
 from nestling.training.networks.base import PADDING, Encoder, is_exporting, unpadded
 from nestling.training.networks.dropout import use_fast_dropout
 from nestling.training.networks.hub import (
+    TUNED_TYPES,
     blank_model,
     first_position,
     load_config,
@@ -35,7 +36,8 @@ class PretrainedEncoder(Encoder):
         use_fast_dropout(model)
         self.embedding.requires_grad_(settings.training.train_embeddings)
         self.width = config.hidden_size
-        modules = (getattr(model, "transformer", None) or model.encoder).layer
+        self.is_tuned = config.model_type in TUNED_TYPES
+        modules = (getattr(model, "transformer", None) or model.encoder).layer if self.is_tuned else ()
         self._layers = [Layer.of(module, config.num_attention_heads) for module in modules]
         # As JSON gives it back: the manifest's digest sorts keys, and a classifier's labels have numbers.
         described = json.loads(json.dumps(config.to_diff_dict()))
@@ -65,7 +67,7 @@ class PretrainedEncoder(Encoder):
         return cls(blank_model(config), tokenizer, settings)
 
     def depth(self, weight_name: str) -> float:
-        layer = re.search(r"\blayer\.(\d+)", weight_name)
+        layer = re.search(r"\blayers?\.(\d+)", weight_name)
         return 1 - (int(layer[1]) + 1) / int(self.model.config.num_hidden_layers) if layer else 1
 
     def embed(self, subwords: Tensor) -> Tensor:
@@ -74,6 +76,9 @@ class PretrainedEncoder(Encoder):
 
     def forward(self, subwords: Tensor, embedded: Tensor | None = None) -> Tensor:
         embedded = self.embed(subwords) if embedded is None else embedded
+        if not self.is_tuned:
+            present = torch.ones_like(subwords) if is_exporting() else (subwords != PADDING).long()
+            return cast(Tensor, self.model(inputs_embeds=embedded, attention_mask=present)[0])
         parts, first = self.model.embeddings, first_position(self.model.config)
         places = parts.position_embeddings.weight[first:]
         if hasattr(parts, "token_type_embeddings"):
@@ -89,6 +94,11 @@ class PretrainedEncoder(Encoder):
 
     def take_last_layer(self) -> Layer:
         """From now on the encoder stops before this layer. The weights stay, under their own names."""
+        if not self.is_tuned:
+            raise SettingsError(
+                f"the rine model needs an encoder of type {', '.join(TUNED_TYPES)}, "
+                f"not {self.model.config.model_type}; use --model span"
+            )
         return self._layers.pop()
 
     def embed_name(self, label: Label) -> Tensor:
