@@ -34,6 +34,7 @@ class Example:
     now: datetime | None = None  # what the dates of those calls were counted from
     unmarked: tuple[str, ...] = ()  # slots that its file leaves to be found by their list, regex or type
     template: Template | None = field(default=None, compare=False, repr=False)  # that it was drawn from
+    model_labelled: str = ""  # the name of the language model that wrote its calls, if one did
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,13 @@ def scan(*paths: str | os.PathLike[str], format: str | None = None, language: st
     return _completed(formats.scan(*paths, format=format, language=language))
 
 
+def read_unaligned(
+    *paths: str | os.PathLike[str], format: str | None = None, language: str | None = None
+) -> Dataset:
+    """Like `read`, but tools and calls stay as their files give them, to be written again."""
+    return _marked(formats.read(*paths, format=format, language=language))
+
+
 def with_tools(dataset: Dataset, tools: formats.Tools) -> Dataset:
     """The dataset with these tools too. One `DataError` lists the calls that do not fit them."""
     return _aligned(formats.with_tools(dataset, tools))
@@ -48,7 +55,10 @@ def _aligned(dataset: Dataset) -> Dataset:
 
 
 def _completed(dataset: Dataset) -> Dataset:
-    dataset = _aligned(dataset)
+    return _marked(_aligned(dataset))
+
+
+def _marked(dataset: Dataset) -> Dataset:
     if not any(example.unmarked for example in dataset.examples):
         return dataset
     from nestling.values.marking import with_all_slots_marked  # the grammar of values is slow to import

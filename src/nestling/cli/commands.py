@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from nestling.cli import check, convert, demo, evaluate, info, parse, score, serve, train
+from nestling.cli import check, convert, demo, evaluate, info, parse, score, serve, split, train
 from nestling.version import __version__
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ for command in (
     evaluate.evaluate,
     score.score,
     convert.convert,
+    split.split,
     check.check,
     info.info,
     serve.serve,

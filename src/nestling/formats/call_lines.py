@@ -20,18 +20,20 @@ from nestling.formats.tools import LIST_KEYS, ToolReader
 from nestling.tree import NO_INTENT
 
 TIME_KEYS = ("now", "zone")
+_KEYS = ("id", "text", "calls", "confidence", "out_of_scope", "model_labelled")
 
 
 def _read_record(tools: ToolReader, record: Record, out: Collector) -> None:
     if "error" in record and "calls" not in record:
         out.warn("a line holds a parser's refusal and no calls, and was left out", record["error"])
         return
-    out.skip_others(record, "id", "text", "calls", "confidence", "out_of_scope", *TIME_KEYS, *LIST_KEYS)
+    out.skip_others(record, *_KEYS, *TIME_KEYS, *LIST_KEYS)
     tools.read_lists(record, out)
     if record.get("calls") is None:
         raise Fault('"calls" is missing; add it, as [] for a text that asks for none')
     calls = [read_call(call, out) for call in record.records("calls")]
-    add_calls(record.text("text"), calls, read_now(record, out), out)
+    labeller = record.optional_name("model_labelled") or ""
+    add_calls(record.text("text"), calls, read_now(record, out), out, labeller)
 
 
 def read_call(record: Record, out: Collector) -> Call:
@@ -77,11 +79,16 @@ def read_now(record: Record, out: Collector) -> datetime | None:
         raise Fault('"now" is out of range; correct its year', now) from None
 
 
-def add_calls(text: str, calls: Iterable[Call], now: datetime | None, out: Collector) -> None:
+def add_calls(
+    text: str, calls: Iterable[Call], now: datetime | None, out: Collector, model_labelled: str = ""
+) -> None:
     """Add an example whose tree is the bare text, until alignment finds its nodes."""
     count = len(out.examples)
     out.add(text, NO_INTENT)
-    out.examples[count:] = [replace(added, calls=tuple(calls), now=now) for added in out.examples[count:]]
+    out.examples[count:] = [
+        replace(added, calls=tuple(calls), now=now, model_labelled=model_labelled)
+        for added in out.examples[count:]
+    ]
 
 
 def _write(dataset: Dataset, losses: Losses) -> Iterator[str]:
@@ -95,6 +102,8 @@ def _write(dataset: Dataset, losses: Losses) -> Iterator[str]:
             row["now"] = example.now.isoformat()
             if isinstance(example.now.tzinfo, ZoneInfo):
                 row["zone"] = example.now.tzinfo.key
+        if example.model_labelled:
+            row["model_labelled"] = example.model_labelled
         yield json.dumps(row, ensure_ascii=False)
 
 
