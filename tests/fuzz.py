@@ -5,13 +5,20 @@ It needs atheris, and is not part of the test run:
 """
 
 import atexit
+import io
+import json
 import shutil
 import sys
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
 import atheris
+import openpyxl
+import pyarrow.json
+import pyarrow.parquet
+from formats.exports import EXPORTS
 
 with atheris.instrument_imports(include=["nestling"]):
     from nestling import NestlingError, formats
@@ -28,6 +35,11 @@ SAMPLES = HERE / "formats" / "samples"
 GOLD = formats.read(SAMPLES / "trees.txt")
 FOLDER = Path(mkdtemp())
 FILE = FOLDER / "data"
+BOOK, SHEET = io.BytesIO(), "xl/worksheets/sheet1.xml"
+workbook = openpyxl.Workbook()
+for row in (["text", "intent", "slots"], ["to Ulm", "go", '{"town": "Ulm"}'], [7, True]):
+    workbook.active.append(row)
+workbook.save(BOOK)
 atexit.register(shutil.rmtree, FOLDER)
 
 
@@ -46,9 +58,27 @@ def read_as_three_files():
     read_and_use(FOLDER / "seq.in")
 
 
+def read_as_export(names):
+    with zipfile.ZipFile(FOLDER / "export.zip", "w") as archive:
+        for name, part in zip(names, FILE.read_bytes().split(b"\f"), strict=False):
+            archive.writestr(name, part)
+    read_and_use(FOLDER / "export.zip")
+
+
+def read_as_sheet():
+    """A workbook's checksums would stop nearly every change, so only its sheet is changed."""
+    with zipfile.ZipFile(BOOK) as book, zipfile.ZipFile(FOLDER / "book.xlsx", "w") as changed:
+        for name in book.namelist():
+            changed.writestr(name, FILE.read_bytes() if name == SHEET else book.read(name))
+    read_and_use(FOLDER / "book.xlsx")
+    formats.read_messages(FOLDER / "book.xlsx")
+
+
 READERS = {
     "told": lambda: read_and_use(FILE),
     "three files": read_as_three_files,
+    "sheet": read_as_sheet,
+    **{f"{name} export": lambda files=files: read_as_export(files) for name, files in EXPORTS.items()},
     "predictions": lambda: formats.read_predictions(FILE, GOLD),
     "messages": lambda: formats.read_messages(FILE),
     "settings": lambda: override_from_file(Settings(), FILE),
@@ -72,6 +102,11 @@ def seeds():
         "three files",
         b"\f".join((SAMPLES / "seq" / name).read_bytes() for name in ("seq.in", "seq.out", "label")),
     )
+    for name, files in EXPORTS.items():
+        yield f"{name} export", "\f".join(map(json.dumps, files.values())).encode()
+    yield "sheet", zipfile.ZipFile(BOOK).read(SHEET)
+    pyarrow.parquet.write_table(pyarrow.json.read_json(SAMPLES / "genia.jsonl"), FILE, compression="none")
+    yield "told", FILE.read_bytes()
     yield from (("predictions", (SAMPLES / name).read_bytes()) for name in ("trees.txt", "native.jsonl"))
     yield (
         "settings",

@@ -30,6 +30,10 @@ SAMPLES = {
     "rasa.md": ("rasa-markdown", FULL),
     "luis.json": ("luis", FULL),
     "snips.json": ("snips", FULL),
+    "snips-benchmark.json": ("snips", FULL),
+    "snips.yml": ("snips-yaml", FULL),
+    "clu.json": ("clu", FULL),
+    "wit.json": ("wit", FULL),
     "seq": ("seq", FULL),
     "massive.jsonl": ("slurp", FULL),
     "mtop.jsonl": ("mtop", FULL),
@@ -38,6 +42,7 @@ SAMPLES = {
     "intents.csv": ("csv", INTENTS),
     "prodigy.jsonl": ("spans", ENTITIES),
     "genia.jsonl": ("spans", ENTITIES),
+    "gliner.json": ("gliner", ENTITIES),
     "mrc.json": ("mrc", ENTITIES),
     "entities.conll": ("conll", ENTITIES),
 }
@@ -166,10 +171,12 @@ def test_importing_the_formats_leaves_the_yaml_library_out():
 
 
 UNREAD = {
-    "GLiNER": [{"tokenized_text": ["Ulm"], "ner": [[0, 0, "town"]]}],
-    "Snips benchmark": [{"Go": [{"data": [{"text": "Ulm", "entity": "town"}]}]}],
-    "Snips's YAML": "type: intent\nname: go\nutterances:\n  - to [town](Ulm)\n",
-    "Wit.ai": [{"utterances": [{"text": "hi", "entities": [], "traits": []}]}],
+    "GLiNER2": [{"input": "Ulm", "output": {"entities": {"town": ["Ulm"]}}}],
+    "part of a Dialogflow agent": [{"data": [{"text": "hi"}], "isTemplate": False}],
+    "Dialogflow CX": [{"trainingPhrases": [{"parts": [{"text": "hi"}]}]}],
+    "part of an Amazon Lex bot": [{"name": "Go", "sampleUtterances": [{"utterance": "go"}]}],
+    "Lex V1": [{"metadata": {"importType": "LEX"}, "resource": {"name": "bot"}}],
+    "intent schema": [{"intents": [{"intent": "Go"}]}],
     "templates": "intents:\n  Go:\n    data:\n      - sentences:\n          - go (up|down)\n",
 }
 

@@ -20,6 +20,10 @@ from nestling.formats import read, read_predictions
         ("formats/rasa", 1707, 0),
         ("formats/snips", 29, 0),
         ("formats/luis/Pizza_v4.json", 99, 0),
+        ("formats/clu/HomeAutomationDemo.json", 491, 0),
+        ("formats/dialogflow", 28, 0),
+        ("formats/wit", 5, 0),
+        ("formats/snips-yaml", 15, 0),
         ("formats/doccano", 457, 0),
         ("formats/label-studio", 1, 0),
         ("formats/prodigy", 20, 0),
@@ -37,6 +41,14 @@ def test_luis_entities_are_all_kept_four_deep(shared):
     entities = sum(node.kind == "slot" for tree in dataset for node in tree.walk())
     assert (len(dataset), entities, max(tree.depth for tree in dataset) - 1) == (168, 1286, 4)
     assert lines_of(dataset, "patterns")
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("lex/reminder", 47), ("lex/hotel", 4), ("alexa/travel_booking.json", 236)]
+)
+def test_every_sample_utterance_is_drawn_from(shared, name, count):
+    dataset = read(shared / "data/formats" / name, language="en")
+    assert len({example.template for example in dataset.examples}) == count
 
 
 def test_a_models_guesses_are_not_labels(shared):

@@ -83,7 +83,7 @@ class Collector:
             self.line = outer
 
     @contextmanager
-    def within(self, file: Path) -> Iterator[None]:
+    def within(self, file: Path | str) -> Iterator[None]:
         """Like `at`, for one of an export's several files."""
         outer, self.file = self.file, str(file)
         try:

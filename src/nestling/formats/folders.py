@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
+from itertools import takewhile
 from pathlib import Path, PurePath
 
 from nestling.formats.archives import Allowance, inflate, members, open_zip
 from nestling.formats.findings import Fault
+from nestling.formats.records import Record
 from nestling.formats.source import Source, read_bytes
 
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
@@ -55,8 +58,13 @@ class Folder:
         return path in self.files
 
     def below(self, path: Path) -> Folder:
-        files = {file: content for file, content in self.files.items() if file.is_relative_to(path)}
-        return replace(self, path=path, files=files)
+        following = (self._paths[at] for at in range(bisect_left(self._paths, path), len(self._paths)))
+        inside = takewhile(lambda file: file.is_relative_to(path), following)
+        return replace(self, path=path, files={file: self.files[file] for file in inside})
+
+    @cached_property
+    def _paths(self) -> list[Path]:
+        return list(self.files)
 
     def find(self, pattern: str) -> list[Path]:
         """`*` stays within one name, and `**` does not."""
@@ -68,16 +76,21 @@ class Folder:
     def load(self, path: Path) -> Source:
         return Source.decode(path, self.files[path](), self)
 
+    def record(self, path: Path) -> Record:
+        """The object in a file that holds just one."""
+        records = list(self.load(path).records())
+        if len(records) != 1:
+            raise Fault("the file must hold one JSON object, {…}; export it again")
+        if isinstance(records[0], Fault):
+            raise records[0]
+        return records[0]
+
     def peek(self, path: Path) -> Source | None:
         """None for a file that is missing or is not text, which its reader will say."""
         try:
             return self.load(path) if path in self else None
         except Fault:
             return None
-
-    def take(self, path: Path) -> Source:
-        self.taken.add(path)
-        return self.load(path)
 
     def pass_over(self, paths: Iterable[Path]) -> None:
         self.taken.update(paths)

@@ -17,6 +17,8 @@ class Format:
     recognises: Callable[[Source], bool]
     read: Callable[[Source, Collector], None]
     write: Callable[[Dataset, Losses], Iterator[str]] | None = None  # gives lines, without their ends
+    # In place of `read`, once all files are met, for a format whose files may refer to one another.
+    read_together: Callable[[list[Source], Collector], None] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -82,6 +82,20 @@ def read_marked(
             out.add(marked.text, marked.root, spans, whole=marked.whole)
 
 
+def from_utf16(marked: Marked) -> Marked:
+    """For a file that says how it counts."""
+    return marked._replace(marks=_recounted(marked, _HABITS[:1]))
+
+
+def inside(parent: Span, start: int, end: int, quote: str | None, text: str, line: int) -> tuple[int, int]:
+    """Wit.ai counts an inner entity's offsets from its parent's start. Other files count from the text's."""
+    places = [(parent.start + start, parent.start + end), (start, end)]
+    fitting = [(first, last) for first, last in places if parent.start <= first <= last <= parent.end]
+    if not fitting:
+        raise Fault("an entity reaches outside its parent; correct its offsets", quote or "", line)
+    return max(fitting, key=lambda place: text[slice(*place)] == quote)
+
+
 def _recounted(marked: Marked, habits: tuple[_Habit, ...]) -> list[Mark]:
     steps = sorted(
         (match.end(), habit.excess) for habit in habits for match in re.finditer(habit.pattern, marked.text)

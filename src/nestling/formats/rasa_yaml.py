@@ -43,16 +43,16 @@ def _read(source: Source, out: Collector) -> None:
         if document.id == "sequence":
             sections = {"nlu": document}
         else:
-            sections = _fields(document) if document.value else {}
+            sections = fields_of(document) if document.value else {}
         out.skip(*(key for key in sections if key not in ("nlu", "version")))
         blocks = sections.get("nlu")
         if blocks is None or not blocks.value:
             continue
         if blocks.id != "sequence":
-            raise Fault("'nlu' must hold a list; start each block with '- intent:'", line=_line(blocks))
-        for block in _once(blocks, seen).value:
-            with out.at(_line(block)):
-                _read_block(_fields(_once(block, seen)), seen, out)
+            raise Fault("'nlu' must hold a list; start each block with '- intent:'", line=line_of(blocks))
+        for block in only_once(blocks, seen).value:
+            with out.at(line_of(block)):
+                _read_block(fields_of(only_once(block, seen)), seen, out)
 
 
 def compose(text: str, remedy: str) -> list[Node]:
@@ -71,28 +71,28 @@ def compose(text: str, remedy: str) -> list[Node]:
         raise Fault(f"this is not valid YAML; {remedy}", problem, line) from None
 
 
-def _line(node: Node) -> int:
+def line_of(node: Node) -> int:
     return int(node.start_mark.line) + 1
 
 
-def _once(node: Node, seen: set[int]) -> Node:
+def only_once(node: Node, seen: set[int]) -> Node:
     """Aliases of aliases can make a small file hold billions of examples."""
     if id(node) in seen:
         raise Fault(
-            "a YAML alias repeats these examples; write them out, or remove the alias", line=_line(node)
+            "a YAML alias repeats these examples; write them out, or remove the alias", line=line_of(node)
         )
     seen.add(id(node))
     return node
 
 
-def _fields(node: Node) -> dict[str, Node]:
+def fields_of(node: Node, example: str = "'nlu:' or '- intent: name' and 'examples: |'") -> dict[str, Node]:
     if node.id != "mapping" or any(key.id != "scalar" for key, _ in node.value):
-        raise Fault("expected keys, as in 'nlu:' or '- intent: name' and 'examples: |'", line=_line(node))
+        raise Fault(f"expected keys, as in {example}", line=line_of(node))
     fields: dict[str, Node] = {}
     for key, value in node.value:
         if key.value in fields:
             raise Fault(
-                "a key is there twice; start each block with '- ', or remove one", key.value, _line(key)
+                "a key is there twice; start each block with '- ', or remove one", key.value, line_of(key)
             )
         fields[key.value] = value
     return fields
@@ -111,7 +111,7 @@ def _read_block(fields: dict[str, Node], seen: set[int], out: Collector) -> None
     if "examples" not in fields or not fields["examples"].value:
         out.warn("a block has no examples", name.value)
         return
-    items = _items(_once(fields["examples"], seen), seen, out)
+    items = _items(only_once(fields["examples"], seen), seen, out)
     if kinds == ["intent"] and name.value == STAND_IN_INTENT and not name.style:
         message = f"examples under {STAND_IN_INTENT} were read with no intent"
         out.warn(f"{message}; if it is one of yours, put the name in quotes")
@@ -122,24 +122,24 @@ def _read_block(fields: dict[str, Node], seen: set[int], out: Collector) -> None
 
 def _items(examples: Node, seen: set[int], out: Collector) -> Iterator[tuple[int, str]]:
     if examples.id == "scalar" and (examples.style != ">" or not examples.value):
-        first = _line(examples) + (examples.style == "|")
+        first = line_of(examples) + (examples.style == "|")
         yield from listed(enumerate(examples.value.split("\n"), first), out)
         return
     if examples.id != "sequence":
-        raise Fault("write 'examples: |', and each example on a line of its own", line=_line(examples))
+        raise Fault("write 'examples: |', and each example on a line of its own", line=line_of(examples))
     for item in examples.value:
-        fields = _fields(_once(item, seen)) if item.id == "mapping" else {"text": item}
+        fields = fields_of(only_once(item, seen)) if item.id == "mapping" else {"text": item}
         text = fields.pop("text", None)
         if text is None or text.id != "scalar":
             out.error(
-                Fault("YAML did not read this example as text; write 'examples: |' above", line=_line(item))
+                Fault("YAML did not read this example as text; write 'examples: |' above", line=line_of(item))
             )
         else:
             out.skip(*fields)
             if not text.style and (cut := _COMMENT.match(text.end_mark.buffer, text.end_mark.pointer)):
-                with out.at(_line(text)):
+                with out.at(line_of(text)):
                     out.warn("YAML ends an example at ' #'; to keep the rest, write 'examples: |'", cut[1])
-            yield _line(text) + (text.style == "|"), _once(text, seen).value.strip()
+            yield line_of(text) + (text.style == "|"), only_once(text, seen).value.strip()
 
 
 def yaml_lines(dataset: Dataset, losses: Losses, nested: bool = False) -> Iterator[str]:

@@ -68,7 +68,7 @@ def scan(
     if language is not None and not LANGUAGE_CODE.fullmatch(language):
         raise DataError(f"the language must be a code such as 'en', 'de' or 'es-MX', not {language!r}")
     toolbox = Toolbox()
-    parts = [part for path in paths for part in Scanner(toolbox, format, language).scan(Path(path))]
+    parts = list(Scanner(toolbox, format, language).scan(*map(Path, paths)))
     dataset = Dataset(
         tuple(chain.from_iterable(part.examples for part in parts)),
         tuple(chain.from_iterable(part.findings for part in parts)),

@@ -86,6 +86,12 @@ def at_line(line: int, /, **fields: Any) -> Record:
     return record
 
 
+def holds(items: object, *keys: str) -> bool:
+    """Whether this is a list that starts with an object with these keys."""
+    first = items[0] if isinstance(items, list) and items else None
+    return isinstance(first, Record) and all(key in first for key in keys)
+
+
 def parse_json(text: str, first_line: int) -> list[Record]:
     """The one object, or the list of objects, that the text holds."""
     if text.count("{") + text.count("[") > MAX_CONTAINERS:

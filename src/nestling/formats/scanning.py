@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -46,11 +46,20 @@ class Scanner:
     toolbox: Toolbox
     format: str | None = None
     language: str | None = None
+    waiting: dict[Format, list[Source]] = field(default_factory=dict)  # to be read together
 
-    def scan(self, path: Path) -> Iterator[Dataset]:
-        if path.is_dir():
-            return self._scan_folder(Folder.on_disk(path))
-        return self._scan_file(path, partial(read_bytes, path), None)
+    def scan(self, *paths: Path) -> Iterator[Dataset]:
+        for path in paths:
+            if path.is_dir():
+                yield from self._scan_folder(Folder.on_disk(path))
+            else:
+                yield from self._scan_file(path, partial(read_bytes, path), None)
+        for format, sources in self.waiting.items():
+            assert format.read_together
+            out = self._collector(sources[0].path if len(sources) == 1 else sources[0].path.parent)
+            with _to_the_end(out):
+                format.read_together(sources, out)
+            yield out.dataset()
 
     def _scan_folder(self, folder: Folder) -> Iterator[Dataset]:
         for format in FOLDER_FORMATS.values():
@@ -86,7 +95,10 @@ class Scanner:
     def _scan_source(self, source: Source) -> Dataset:
         out = self._collector(source.path)
         with _to_the_end(out):
-            if found := self._format_of(source):
+            found = self._format_of(source)
+            if found and found.read_together:
+                self.waiting.setdefault(found, []).append(source)
+            elif found:
                 found.read(source, out)
             else:
                 out.warn(_NOT_READ)

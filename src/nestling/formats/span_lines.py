@@ -8,7 +8,7 @@ from nestling.formats import prodigy
 from nestling.formats.collector import Collector, slot
 from nestling.formats.findings import Fault
 from nestling.formats.format import Format
-from nestling.formats.offsets import Mark, Marked, read_marked
+from nestling.formats.offsets import Mark, Marked, inside, read_marked
 from nestling.formats.records import Record, at_line
 from nestling.formats.slot_field import slot_spans
 from nestling.formats.source import Source
@@ -167,21 +167,12 @@ def _marks(entity: Record, text: str, parent: Span | None, out: Collector) -> It
     role, group = entity.optional_name("role"), entity.optional_name("group")
     quote = entity.optional_name(*_QUOTE_KEYS)
     if parent is not None:
-        start, end = _inside(parent, start, end, quote, text, entity.line)
+        start, end = inside(parent, start, end, quote, text, entity.line)
     for name in entity.names("labels") or [entity.name(*_NAME_KEYS[1:])]:
         span = Span(slot(name, role, group), start, end, value=entity.get("value"))
         yield Mark(span, quote)
     for inner in entity.records(*_INNER_KEYS):
         yield from _marks(inner, text, span, out)
-
-
-def _inside(parent: Span, start: int, end: int, quote: str | None, text: str, line: int) -> tuple[int, int]:
-    """Wit.ai counts an inner entity's offsets from its parent's start. Other files count from the text's."""
-    places = [(parent.start + start, parent.start + end), (start, end)]
-    fitting = [(first, last) for first, last in places if parent.start <= first <= last <= parent.end]
-    if not fitting:
-        raise Fault("an entity reaches outside its parent; correct its offsets", quote or "", line)
-    return max(fitting, key=lambda place: text[slice(*place)] == quote)
 
 
 FORMAT = Format("spans", _recognises, _read)

@@ -10,34 +10,14 @@ from nestling.calls.tools import DATED_TYPES, Tool
 from nestling.dataset import Dataset, Example
 from nestling.decoding.gazetteer import Gazetteer, key_of
 from nestling.errors import SettingsError, nearest
+from nestling.formats.built_in_types import VALUE_TYPE_OF
 from nestling.formats.languages import LANGUAGE_CODE
 from nestling.settings import VALUE_TYPES, Settings, ValueSettings
 from nestling.tree import Tree
 from nestling.values.conventions import is_english
 from nestling.values.other_languages import has_numbers
 
-_TYPES = {
-    **{name: name for name in VALUE_TYPES},
-    "snips/number": "number",
-    "snips/datetime": "datetime",
-    "snips/date": "datetime",
-    "snips/time": "datetime",
-    "snips/duration": "duration",
-    "snips/ordinal": "ordinal",
-    "snips/datePeriod": "period",
-    "snips/timePeriod": "period",
-    "snips/amountOfMoney": "money",
-    "snips/temperature": "unit",
-    "snips/percentage": "unit",
-    "luis/number": "number",
-    "luis/ordinal": "ordinal",
-    "luis/ordinalV2": "ordinal",
-    "luis/money": "money",
-    "luis/dimension": "unit",
-    "luis/temperature": "unit",
-    "luis/percentage": "unit",
-    "luis/datetimeV2": "datetime",
-}
+_TYPES = VALUE_TYPE_OF | {name: name for name in VALUE_TYPES}
 Entry = tuple[str | None, str, Any]  # a label, a text and its value
 Warn = Callable[[str], object]
 
