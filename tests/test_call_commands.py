@@ -81,7 +81,7 @@ def test_evaluate_scores_a_model_of_trees_on_calls(run, model, write, tmp_path):
     assert (status, said) == (0, "")
     assert {"Wholly right 75.0% 3 4", "GO.PLACE 50.0% 50.0% 50.0% 2 2"} <= set(rows(out))
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert re.findall('call differs">(.*?)<', page) == [
+    assert [re.sub("<.*?>", "", call) for call in re.findall('nl-wrong">(.*?)</code>', page)] == [
         "GO(PLACE=&quot;&lt;b&gt;paris&quot;)",
         "GO(PLACE=&quot;rome&quot;)",
     ]

@@ -29,7 +29,8 @@ def test_a_real_regression_exits_with_3_and_lists_what_broke(run, model, untrain
     assert status == 3 and "is worse by more than noise" in out
     assert "gold.txt:1 (" in out and f"wanted {tiny.ASSISTANT[0]}" in out.partition("Broken:")[2]
     page = (tmp_path / "page.html").read_text()
-    assert out.splitlines()[-1] in page and "Fixed: 0" in page and "<b>New</b>" in page
+    assert out.splitlines()[-1] in page and "Fixed: <output>0<" in page and "<b>New</b>" in page
+    assert f"<b>New model</b> {untrained} (span on " in page and f"<b>Old model</b> {model} (" in page
 
 
 def test_a_gain_or_no_change_passes(run, model, untrained, gold):

@@ -188,7 +188,8 @@ def evaluate_against(
         from nestling.drawing import report_html
 
         title = ", ".join(dict.fromkeys(Path(example.place.file).name for example in examples))
-        page = report_html(examples, predictions, title, change)
+        models = [model_of(own).description for own in (parser, old) if own]
+        page = report_html(examples, predictions, title, change, models)
         write_output(Path(report), page.encode(errors="backslashreplace"))
     return score(examples, predictions), change
 

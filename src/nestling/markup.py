@@ -1,8 +1,8 @@
-"""A tree as nested HTML boxes over its text. drawing/static/tree.js builds the same in a browser."""
+"""A tree as nested HTML boxes over its text, and calls. drawing/static/ builds the same in a browser."""
 
 import html
 import json
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,12 @@ def tree_markup(tree: Node, wrong: Container[int] = ()) -> str:
     if others:
         best += f'<div class="nl-others"><div class="nl-caption">Alternatives</div>{"".join(others)}</div>'
     return f'<div class="nl-tree">{best}</div>'
+
+
+def calls_markup(calls: Sequence[Any], wrong: Container[int] = ()) -> str:
+    """Each `Call` as a programmer would write it. `wrong` holds the `id` of each to point out."""
+    lines = "".join(_call(call, id(call) in wrong) for call in calls)
+    return '<div class="nl-calls">' + (lines or '<div class="nl-caption">No calls</div>') + "</div>"
 
 
 @cache
@@ -85,6 +91,17 @@ def _head(node: Node) -> str:
     parts += [("nl-value", f"{name} = {_value(value)}") for name, value in node.choices.items()]
     spans = "".join(f'<span class="{name}">{escape(text)}</span> ' for name, text in parts)
     return f'<span class="nl-head">{spans}</span>' if parts else ""
+
+
+def _call(call: Any, is_wrong: bool) -> str:
+    line = f'<span class="nl-label">{escape(call.name)}</span>{"(" if call.arguments else "()"}'
+    for number, (name, value) in enumerate(call.arguments.items(), 1):
+        literal = f'<span class="nl-literal">{escape(_value(value))}</span>'
+        end = ", " if number < len(call.arguments) else ")"
+        line += f'<span class="nl-argument">{escape(name)}={literal}{end}</span>'
+    if call.missing:
+        line += f' <span class="nl-doubtful">missing {escape(", ".join(call.missing))}</span>'
+    return f'<code class="nl-call nl-hue{_hue(call.name)}{" nl-wrong" * is_wrong}">{line}</code>'
 
 
 def _value(value: Any) -> str:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from nestling.calls.answers import Call
 from nestling.drawing import tree_html
-from nestling.markup import tree_markup
+from nestling.markup import calls_markup, tree_markup
 from nestling.tree import NO_INTENT, Label, Span, assemble
 
 GO, PLACE = Label("intent", "GO"), Label("slot", "PLACE")
@@ -63,6 +64,17 @@ def test_the_page_and_python_write_the_same_markup_and_brackets(play):
         drawn, written, brackets = play.evaluate(compare, [json.dumps(tree.to_dict()), tree_markup(tree)])
         assert drawn == written
         assert json.loads(brackets) == tree.to_top()
+
+
+def test_the_page_and_python_write_the_same_calls(play):
+    compare = """async ([calls, markup]) => {
+      const { drawCalls } = await import("./play/drawing/calls.js");
+      const parsed = Object.assign(document.createElement("div"), { innerHTML: markup });
+      return [drawCalls(calls).outerHTML, parsed.innerHTML];
+    }"""
+    for calls in ([], [Call("stop", {}), Call(SCRIPT, {SCRIPT: SCRIPT, "all": VALUES}, ("a", SCRIPT))]):
+        drawn, written = play.evaluate(compare, [[call.to_dict() for call in calls], calls_markup(calls)])
+        assert drawn == written
 
 
 def test_a_page_that_edits_is_told_where_each_box_and_stretch_of_text_lies(play):

@@ -1,7 +1,7 @@
 """A confusion matrix as an HTML table."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import ceil
 
 from nestling.drawing.misses import Confusion
@@ -14,11 +14,18 @@ _OTHERS = Label(None, "(others)")
 _SHADES = 4
 
 
-def matrix_html(counts: Counter[Confusion], key: Callable[[Confusion], int]) -> str:
-    """Wanted labels down, predicted ones across. An error is a button that holds the keys of its misses."""
-    shown = _most_confused(counts)
+def matrix_html(examples: Sequence[set[Confusion]], key: Callable[[Confusion], int]) -> str:
+    """Wanted labels down, predicted ones across. An error is a button that holds the keys of its misses.
+
+    A cell counts examples, not nodes, since that is what its button lists.
+    """
+    having: dict[Confusion, set[int]] = {}
+    for number, confusions in enumerate(examples):
+        for confusion in confusions:
+            having.setdefault(confusion, set()).add(number)
+    shown = _most_confused(Counter({confusion: len(own) for confusion, own in having.items()}))
     cells: dict[Label, dict[Label, list[Confusion]]] = {}
-    for confusion in counts:
+    for confusion in sorted(having, key=repr):  # so that the same data gives the same page
         wanted, got = (label if label in shown else _OTHERS for label in (confusion.wanted, confusion.got))
         if got != _OTHERS or confusion.wanted != confusion.got:
             cells.setdefault(wanted, {}).setdefault(got, []).append(confusion)
@@ -30,10 +37,10 @@ def matrix_html(counts: Counter[Confusion], key: Callable[[Confusion], int]) -> 
     rows = ["<td></td>" + "".join(f'<th scope="col"><span>{_name(got)}</span></th>' for got in labels)]
     for wanted in filter(cells.__contains__, labels):
         row = f'<th scope="row">{_name(wanted)}</th>'
-        total = sum(counts[confusion] for cell in cells[wanted].values() for confusion in cell)
+        counts = {got: len(set().union(*map(having.__getitem__, own))) for got, own in cells[wanted].items()}
+        total = sum(counts.values())
         for got in labels:
-            cell = cells[wanted].get(got, [])
-            count = sum(counts[confusion] for confusion in cell)
+            cell, count = cells[wanted].get(got, []), counts.get(got, 0)
             shade = f"shade{ceil(_SHADES * count / total)}"
             if not cell:
                 row += "<td></td>"

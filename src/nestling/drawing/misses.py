@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -29,7 +30,7 @@ class Comparison:
     wrong: Sequence[Tree | Call]  # of either side
     wrong_labels: set[Label]
 
-    @property
+    @cached_property
     def is_miss(self) -> bool:
         return not is_right(self.example, self.prediction)
 

@@ -46,7 +46,7 @@ class Model:
             for name in manifest.files
             if name.endswith(".onnx")
         }
-        self.manifest = manifest
+        self._folder, self.manifest = folder, manifest
         self.pipeline = Pipeline(manifest.schema, _as_calibrated(manifest), tokenizer, gazetteer)
         self._call_gazetteers = CallGazetteers(manifest.schema)
         self.graphs = Graphs(graphs, device)
@@ -59,6 +59,12 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         """A session cannot be pickled, so the other process opens the folder again."""
         return _reopen, (self.manifest.files, *self._opened_with)
+
+    @property
+    def description(self) -> str:
+        """Enough to tell it from another model."""
+        settings, examples = self.manifest.settings, self.manifest.training["examples"]
+        return f"{self._folder} ({settings.model} on {settings.encoder}, trained on {examples:,} examples)"
 
     def parse(self, text: str, options: ParseOptions = NO_OPTIONS) -> Parse:
         if not isinstance(text, str):
