@@ -70,8 +70,8 @@ def url(model):
 
 
 @pytest.fixture(scope="session")
-def guarded_url(model, token):
-    yield from serve(model, token)
+def guarded_url(tools_model, token):
+    yield from serve(tools_model, token)
 
 
 @pytest.fixture

@@ -13,7 +13,9 @@ def guarded(running, model):
         yield server
 
 
-@pytest.mark.parametrize("path", [*POSTED, "/status", "/metrics", "/openapi.json", "/v1/models"])
+@pytest.mark.parametrize(
+    "path", [*POSTED, "/status", "/metrics", "/openapi.json", "/v1/models", "/play/model"]
+)
 def test_the_token_guards_a_route(guarded, path):
     def status(**options):
         method = "POST" if path in POSTED else "GET"

@@ -95,7 +95,8 @@ class Pipeline:
         words = [self.tokenizer.encode(text[start:end]) for start, end in spans]
         if not self.reads_any_length and not self.fits(words):
             raise TextTooLongError(
-                f"the text is too long: this model reads {self.limit}; split it into sentences"
+                f"the text is too long: this model reads up to {self.decoder.max_words} words and signs, "
+                "and fewer if they are long or rare; split it into sentences"
             )
         return spans, words
 

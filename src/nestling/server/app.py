@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from nestling.server import chat, native, page, rasa
+from nestling.server import chat, introduction, native, page, rasa
 from nestling.server.limits import busy
 from nestling.server.log import log_failure
 from nestling.server.metrics import Counting
@@ -28,7 +28,7 @@ def make_app(service: Service) -> ASGIApp:
         generate_unique_id_function=lambda route: route.name,
     )
     app.add_middleware(_Failing)
-    for routes in (native.routes, chat.routes, rasa.routes, _monitoring):
+    for routes in (native.routes, chat.routes, rasa.routes, introduction.routes, _monitoring):
         app.include_router(routes(service))
     app.include_router(page.routes())
 
