@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from nestling.cli import check, convert, demo, evaluate, info, parse, score, serve, split, train
+from nestling.cli import annotate, check, convert, demo, evaluate, info, parse, score, serve, split, train
 from nestling.version import __version__
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ for command in (
     convert.convert,
     split.split,
     check.check,
+    annotate.annotate,
     info.info,
     serve.serve,
 ):

@@ -1,5 +1,6 @@
 """What training says while it runs, on standard error."""
 
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from nestling.training.calibration.assessment import ENOUGH_DEV_EXAMPLES
 
 _SECONDS_BETWEEN_LINES = 60
 _WORTH_SAYING = 0.05  # the share of the examples that a dev score leaves out
+_updates = logging.getLogger("nestling.updates")  # which `annotate` follows, for its own bar
 
 
 class Reporter:
@@ -71,6 +73,7 @@ class Reporter:
     def updated(self, done: int, skipped: int, loss: float, dev: Scores | None) -> None:
         """`done` counts the updates that a time limit has `skipped` too."""
         self._bar.update(self._task, completed=done)
+        _updates.debug("update %d of %d", done, self._total, extra={"share": done / self._total})
         self._losses.append(loss)
         now = time.monotonic()
         if dev is not None or (self._bar.disable and now - self._last_said >= _SECONDS_BETWEEN_LINES):

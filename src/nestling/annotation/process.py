@@ -1,0 +1,53 @@
+"""The command's life: open the file, listen on loopback, and print the address."""
+
+import secrets
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+import uvicorn
+
+from nestling.annotation.app import make_app
+from nestling.annotation.messages import read_log
+from nestling.annotation.retraining import Recipe
+from nestling.annotation.workspace import Workspace
+from nestling.errors import NestlingError
+from nestling.server.log import say
+
+_HOST = "127.0.0.1"
+
+
+def annotate(recipe: Recipe, log: Path | None, port: int, on_ready: Callable[[str], object] | None) -> None:
+    """Until Ctrl-C. `on_ready` is given the address, on a thread of its own."""
+    messages = read_log(log) if log else []
+    with _listen(port) as listener, closing(Workspace(recipe, messages)) as workspace:
+        token = secrets.token_urlsafe(24)
+        config = uvicorn.Config(
+            make_app(workspace, token),
+            log_config=None,
+            log_level="error",
+            access_log=False,  # the address holds the token
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+        )
+        address = f"http://{_HOST}:{listener.getsockname()[1]}/annotate?token={token}"
+        with suppress(KeyboardInterrupt):
+            say(f"Annotating {recipe.file} at {address}")
+            say("Each example is saved as you accept it. Ctrl-C stops.")
+            if on_ready is not None:
+                threading.Thread(target=on_ready, args=(address,), daemon=True).start()
+            uvicorn.Server(config).run([listener])
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((_HOST, port))
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise NestlingError(f"cannot listen on port {port}: {cause}; choose another --port") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,59 @@
+// What may sit in what. Without tools any nesting is valid, and those that have been seen fit best.
+
+import { NO_INTENT, childrenOf, labelKey, labelOf, without } from "./draft.js";
+
+export class Grammar {
+  #counts = new Map();
+  #kinds = new Set();
+
+  constructor({ labels, links, joins_intents, out_of_scope }) {
+    this.labels = labels.filter(({ kind }) => kind !== null);
+    this.joinsIntents = joins_intents;
+    this.outOfScope = out_of_scope;
+    for (const [parent, child, count] of links) {
+      this.#counts.set(linkKey(labels[parent], labels[child]), count);
+      this.#kinds.add(`${labels[parent]?.kind} ${labels[child].kind}`);
+    }
+  }
+
+  // With no parent, as a root.
+  count(parent, child) {
+    const parents = parent?.kind === "intent" ? singleIntents(parent) : [parent];
+    return parents.reduce((total, own) => total + (this.#counts.get(linkKey(own, child)) ?? 0), 0);
+  }
+
+  nests(parent, child) {
+    return this.#kinds.has(`${parent.kind} ${child.kind}`);
+  }
+
+  // Whether a text may well have no intent.
+  get isIntentOptional() {
+    return this.count(null, NO_INTENT) > 0;
+  }
+
+  // After a node has taken new words: in data where slots never hold slots, it replaces those that it covers.
+  settled(nodes, node, earlier) {
+    const had = earlier.some(({ key }) => key === node.key) ? childrenOf(earlier, node.key) : [];
+    const isReplaced = (child) => child.kind === node.kind && !this.nests(node, child) && !had.some(({ key }) => key === child.key);
+    return without(nodes, childrenOf(nodes, node.key).filter(isReplaced));
+  }
+
+  conformed(nodes) {
+    return nodes;
+  }
+
+  fields() {
+    return [];
+  }
+
+  finished(nodes) {
+    return nodes;
+  }
+}
+
+export function singleIntents(label) {
+  const names = label.label?.split("+") ?? [];
+  return names.every((name) => name.trim()) ? names.map((name) => ({ ...labelOf(label), label: name })) : [label];
+}
+
+const linkKey = (parent, child) => (parent ? labelKey(parent) : "") + labelKey(child);

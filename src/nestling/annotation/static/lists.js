@@ -1,0 +1,33 @@
+// The list that a selection opens.
+
+import { element } from "./drawing/elements.js";
+import { find } from "./draft.js";
+import { forBox, forFields, forIntent, forWords, nameOf } from "./options.js";
+import { chip } from "./widgets.js";
+
+// Options are made as they are asked for, since a node's value may arrive after the list has opened.
+export function listFor(editor) {
+  const { grammar, selection, range, node } = editor;
+  const quoted = (words) => element("bdi", "quoted", [editor.textOf(words)]);
+  const labels = {
+    placeholder: grammar.functions ? "Type a few letters" : "Type a few letters, or a new label",
+    ifNone: grammar.functions ? "The model's tools have no such label for this place." : "There are no labels yet. Type a name for the first.",
+  };
+  if (selection.fields) {
+    const [{ node: owner, name }, other] = selection.fields;
+    return {
+      title: other ? ["Choose a value"] : name ? [`Choose ${name}`] : ["The value of ", quoted(owner)],
+      placeholder: "Type a few letters",
+      ifNone: "The list has no such value.",
+      options: () => forFields(editor.nodes, selection.fields, (own) => editor.textOf(own)),
+    };
+  }
+  if (range) {
+    const options = (typed) => forWords(grammar, editor.nodes, range, typed, find(editor.nodes, selection.parent));
+    return { ...labels, title: ["Label ", quoted(range)], options };
+  }
+  if (node === editor.nodes[0]) {
+    return { ...labels, title: [node.kind ? "Change the intent" : "Choose the intent"], options: (typed) => forIntent(grammar, editor.nodes, typed) };
+  }
+  return { ...labels, title: ["Relabel ", chip(node, nameOf(node))], waits: true, options: (typed) => forBox(grammar, editor.nodes, node.key, typed) };
+}

@@ -1,0 +1,158 @@
+// What the list under the tree offers. An option holds the whole draft that choosing it would give.
+// `fit` is 2 where the label has been seen or is allowed in just that place, 1 where its kind has, and else 0.
+
+import { PREFIXES } from "./drawing/tree.js";
+import { showValue } from "./drawing/elements.js";
+import { NO_INTENT, around, changed, childrenOf, crosses, find, inserted, newNode, parentOf, relabelled, resized, sameLabel, sameWords } from "./draft.js";
+import { singleIntents } from "./grammar.js";
+
+export function nameOf({ kind, label, role, group }) {
+  return kind ? `${PREFIXES[kind]}${label}${role ? `|role=${role}` : ""}${group ? `|group=${group}` : ""}` : "no intent";
+}
+
+// For some words. With `parent`, the new node goes directly under it.
+export function forWords(grammar, nodes, range, typed, parent) {
+  const parents = parent ? [parent] : around(nodes, range).reverse();
+  if (grammar.functions) return toolsForWords(grammar, nodes, range, parents);
+  const kinds = parents[0].kind === "slot" && grammar.nests(parents[0], { kind: "intent" }) ? ["intent", "slot"] : ["slot", "intent"];
+  return withNew(grammar, typed, kinds, (label) => {
+    const node = newNode(label, range);
+    const under = (parent, isLiteral) => {
+      const literal = inserted(nodes, parent, [node]);
+      const made = isLiteral ? literal : grammar.settled(literal, node, nodes);
+      return described({ path: [label], nodes: made, ...fitOf(grammar, parent, label) }, nodes, parent);
+    };
+    const literal = under(parents[0], true);
+    if (parent) return [literal];
+    const usual = movedEdges(grammar, nodes, range, label) ?? under(usualParent(grammar, parents, range, label));
+    const isOther = typed && usual.hint !== literal.hint;
+    return isOther ? [usual, { ...literal, fit: 0, count: 0 }] : [usual];
+  });
+}
+
+// The innermost node around the words, unless its kind never holds the label's, or the label usually holds it.
+function usualParent(grammar, parents, range, label) {
+  const isPassed = (own, number) =>
+    own.kind === label.kind
+      ? !grammar.nests(own, label)
+      : sameWords(own, range) && !grammar.count(own, label) && grammar.count(parents[number + 1], label) && grammar.nests(label, own);
+  return parents.find((own, number) => number === parents.length - 1 || !isPassed(own, number));
+}
+
+function toolsForWords(grammar, nodes, range, parents) {
+  const options = new Map();
+  const offer = (base, parent, path) => {
+    const added = path.map((label) => newNode(label, range));
+    const name = path.map(nameOf).join();
+    const made = grammar.conformed(inserted(base, parent, added), added);
+    if (options.has(name) || !added.every(({ key }) => find(made, key))) return;
+    const moved = parents.length > 1 || parent === nodes[0] ? movedEdges(grammar, nodes, range, path[0]) : null;
+    const own = { path, nodes: made, fit: 2, count: -options.size };
+    options.set(name, path.length === 1 && moved ? { ...moved, count: own.count } : described(own, nodes, parent));
+  };
+  for (const parent of parents) {
+    const isWithinCall = parent.kind === null && parents.some((own) => own.kind === "intent");
+    if (!isWithinCall) for (const path of grammar.paths(nodes, parent.key)) offer(nodes, parent, path);
+  }
+  if (parents.includes(nodes[0])) {
+    const several = grammar.asSeveral(nodes, range);
+    for (const label of grammar.functions) offer(several, several[0], [label]);
+  }
+  return [...options.values()];
+}
+
+// Naming the label of a node that is nearly on these words puts it on them.
+function movedEdges(grammar, nodes, range, label) {
+  const probe = newNode(label, range);
+  const parent = around(nodes, range).at(-1);
+  const near = grammar.count(label, label) ? [] : [parent, ...childrenOf(inserted(nodes, parent, [probe]), probe.key)];
+  const node = [...nodes.filter((own) => crosses(own, range)), ...near].find((own) => own !== nodes[0] && sameLabel(own, label));
+  if (!node) return null;
+  const made = grammar.settled(resized(nodes, node.key, range), node, nodes);
+  return { path: [label], nodes: made, fit: 2, count: Infinity, hint: sameWords(node, range) ? "as it is" : "moves its edges" };
+}
+
+export function forBox(grammar, nodes, key, typed) {
+  const [node, parent] = [find(nodes, key), parentOf(nodes, key)];
+  const option = (label) => {
+    const made = grammar.conformed(relabelled(nodes, key, label), [node]);
+    if (sameLabel(label, node) || !find(made, key)) return [];
+    return [described({ path: [label], nodes: made, ...(grammar.functions ? { fit: 2, count: 0 } : fitOf(grammar, parent, label)) }, nodes)];
+  };
+  if (!grammar.functions) return withNew(grammar, typed, node.kind === "slot" ? ["slot", "intent"] : ["intent", "slot"], option);
+  const slots = grammar.paths(nodes, parent.key).filter((path) => path.length === 1).flat();
+  return (node.kind === "slot" ? slots : grammar.functions).flatMap(option);
+}
+
+export function forIntent(grammar, nodes, typed) {
+  const [root] = nodes;
+  if (grammar.functions) {
+    const one = [...grammar.functions, grammar.outOfScope].map((label) => ({ path: [label], nodes: grammar.asOne(nodes, label) }));
+    const several = root.kind ? [{ text: "several calls", nodes: grammar.asSeveral(nodes) }] : [];
+    return [...one, ...several].map((own) => described({ ...own, fit: 2, count: own.nodes.length }, nodes));
+  }
+  const children = childrenOf(nodes, root.key);
+  const option = (label) => {
+    const count = grammar.count(null, label);
+    const fit = count ? 1 + children.every((child) => grammar.count(label, child)) : 0;
+    return label.kind === "slot" || sameLabel(label, root) ? [] : [{ path: [label], nodes: relabelled(nodes, root.key, label), fit, count }];
+  };
+  const options = [...withNew(grammar, typed, ["intent"], option), ...option(NO_INTENT)];
+  return grammar.joinsIntents && root.kind ? [...toggledIntents(grammar, nodes), ...options] : options;
+}
+
+// Where a text may have several intents, each can be added or taken away.
+function toggledIntents(grammar, nodes) {
+  const present = singleIntents(nodes[0]).map(({ label }) => label);
+  return grammar.labels.filter((label) => label.kind === "intent" && grammar.count(null, label)).flatMap((label) => {
+    const has = present.includes(label.label);
+    const names = has ? present.filter((name) => name !== label.label) : [...present, label.label].sort();
+    const made = relabelled(nodes, nodes[0].key, { kind: "intent", label: names.join("+") });
+    return names.length ? [{ path: [label], hint: has ? "take away" : "add", nodes: made, fit: 2, count: has ? Infinity : grammar.count(null, label) }] : [];
+  });
+}
+
+export function forFields(nodes, fields, textOf) {
+  return fields.flatMap(({ node, name, options, chosen, isArray }) => {
+    const option = (text, values) => {
+      const changes = name ? { choices: { ...node.choices, [name]: isArray && values.length ? values : values[0] } } : { value: values[0] };
+      const made = changed(nodes, node.key, { ...changes, confidence: undefined });
+      return { text: `${name ?? node.label} ${text}`, nodes: made, fit: 2, count: 0, hint: fields[1] && node !== nodes[0] ? `“${textOf(node)}”` : "" };
+    };
+    const listed = options.map((value) => {
+      const [text, has] = [`= ${showValue(value)}`, chosen.includes(value)];
+      const values = !isArray ? [value] : has ? chosen.filter((own) => own !== value) : [...chosen, value];
+      return { ...option(text, values), name: String(value), isChosen: has };
+    });
+    return name && chosen.length ? [...listed, option("not set", [])] : listed;
+  });
+}
+
+function fitOf(grammar, parent, label) {
+  const count = grammar.count(parent, label);
+  return { count, fit: count ? 2 : Number(grammar.nests(parent, label) && !grammar.count(null, label)) };
+}
+
+// The options of each known label, and of what was typed as a new one, such as `SL:city|role=from`.
+function withNew(grammar, typed, kinds, optionsOf) {
+  const [, prefix, label, role = null, group = null] = typed.trim().match(/^(IN:|SL:)?\s*(.*?)(?:\|role=(.+?))?(?:\|group=(.+))?$/i);
+  const fresh = kinds
+    .filter((kind) => /[^\s\p{C}]/u.test(label) && (!prefix || PREFIXES[kind] === prefix.toUpperCase()))
+    .map((kind) => ({ kind, label, role, group }))
+    .filter((own) => !grammar.labels.some((known) => sameLabel(known, own)));
+  const asNew = (own) => optionsOf(own).map((option) => ({ ...option, isNew: true, hint: [`new ${own.kind}`, option.hint].filter(Boolean).join(", ") }));
+  return [...grammar.labels.flatMap(optionsOf), ...fresh.flatMap(asNew)];
+}
+
+// With a few words on what else it does to the tree.
+function described(option, before, parent) {
+  const lost = before.filter(({ key }) => !find(option.nodes, key));
+  const cut = before.find((node) => find(option.nodes, node.key) && !sameWords(node, find(option.nodes, node.key)));
+  const hints = [
+    parent && parent.key !== before[0].key && `in ${parent.label}`,
+    lost.length && `removes ${lost[0].label}${lost[1] ? ` and ${lost.length - 1} more` : ""}`,
+    cut && `shortens ${cut.label}`,
+    parent && before[0].kind && !option.nodes[0].kind && "another call",
+  ];
+  return { ...option, hint: hints.filter(Boolean).join(", ") };
+}
