@@ -4,7 +4,20 @@ from typing import Annotated, Any
 
 import typer
 
-from nestling.cli import annotate, check, convert, demo, evaluate, info, parse, score, serve, split, train
+from nestling.cli import (
+    annotate,
+    check,
+    convert,
+    demo,
+    evaluate,
+    generate,
+    info,
+    parse,
+    score,
+    serve,
+    split,
+    train,
+)
 from nestling.version import __version__
 
 app = typer.Typer(
@@ -16,6 +29,7 @@ for command in (
     parse.parse,
     evaluate.evaluate,
     score.score,
+    generate.generate,
     convert.convert,
     split.split,
     check.check,

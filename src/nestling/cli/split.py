@@ -50,6 +50,8 @@ def split(
         warn(f"too rare to have a test example: {', '.join(untested[:20])}{', …' * (len(untested) > 20)}")
     if by_model := sum(bool(example.model_labelled) for example in testing):
         warn(f"{by_model:,} test examples are model-labelled; expect a lower score on people's own words")
+    if drawn := sum(example.template is not None for example in testing):
+        warn(f"{drawn:,} test examples are drawn from templates, so they say little of people's own words")
     paths = [
         f"{'--config ' * (name == splitting.CONFIG)}{shlex.quote(str(output / name))}"
         for name in for_training
