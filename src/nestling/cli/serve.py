@@ -16,8 +16,22 @@ def serve(
     ] = None,
     turn_away: TurnAwayOption = None,
     threshold: Annotated[
-        float, typer.Option(help="The least confidence at which /v1/chat/completions sends calls.")
-    ] = 0.7,
+        float | None,
+        typer.Option(
+            help="The least confidence at which /v1/chat/completions and Wyoming send calls.",
+            show_default="0.7; for Wyoming, 0",
+        ),
+    ] = None,
+    wyoming: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=65535, metavar="PORT", help="Also be Home Assistant's intent recogniser, on this port."
+        ),
+    ] = None,
+    wyoming_host: Annotated[
+        str | None,
+        typer.Option(help="The address of that port, which has no token.", show_default="127.0.0.1"),
+    ] = None,
     threads: ThreadsOption = None,
     queue: Annotated[
         int, typer.Option(min=1, help="The most requests in progress; more are answered 503.")
@@ -30,6 +44,8 @@ def serve(
     """Answer HTTP requests, also as OpenAI and Rasa do, and switch to each new model in the folder."""
     from nestling import server
 
+    if wyoming is None and wyoming_host is not None:
+        raise typer.BadParameter("--wyoming-host needs --wyoming PORT")
     server.serve(
         model,
         host,
@@ -40,4 +56,6 @@ def serve(
         log_texts=log_texts,
         turn_away=turn_away,
         threshold=threshold,
+        wyoming=wyoming,
+        wyoming_host=wyoming_host or "127.0.0.1",
     )

@@ -87,7 +87,7 @@ def routes(service: Service) -> APIRouter:
             work = partial(_complete, service, model_of(service.served.model.parser), chat)
             is_costly = chat.nestling is not None and chat.nestling.is_costly
             try:
-                [answer] = await service.workers.answer(request, work, [chat.text or ""], is_costly)
+                [answer] = await service.workers.answer(request.receive, work, [chat.text or ""], is_costly)
             except OptionError as refusal:
                 raise HTTPException(400, str(refusal)) from None
         # A stream is whole before its first byte, so it is sent as any other answer is.

@@ -9,7 +9,7 @@ import sys
 import time
 from collections import OrderedDict
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol
 
 import h11
 from uvicorn.protocols.http.h11_impl import H11Protocol
@@ -22,25 +22,40 @@ _SPARE_FILES = 8 * ACCEPTED_AT_ONCE
 _SWEEP_SECONDS = 0.5
 
 
+class Watched(Protocol):
+    """A connection, of HTTP or of Wyoming."""
+
+    due: float  # when its client's time is up
+
+    @property
+    def transport(self) -> asyncio.WriteTransport: ...
+
+    @property
+    def unread(self) -> int: ...
+
+    @property
+    def waits_for_client(self) -> bool: ...
+
+
 class Connections:
     def __init__(self, wanted: int) -> None:
         self._most = _allowed_by_system(wanted)
-        self._open: OrderedDict[Connection, None] = OrderedDict()  # by when each began to wait
+        self._open: OrderedDict[Watched, None] = OrderedDict()  # by when each began to wait
 
     def __len__(self) -> int:
         return len(self._open)
 
-    def put_last(self, connection: "Connection") -> None:
+    def put_last(self, connection: Watched) -> None:
         self._open[connection] = None
         self._open.move_to_end(connection)
         if len(self._open) > self._most:
             self.drop(next(each for each in self._open if each.waits_for_client))
 
-    def drop(self, connection: "Connection") -> None:
+    def drop(self, connection: Watched) -> None:
         self.forget(connection)
         connection.transport.abort()  # `close` would wait for the client to read what is unsent
 
-    def forget(self, connection: "Connection") -> None:
+    def forget(self, connection: Watched) -> None:
         self._open.pop(connection, None)
 
     def keep_sweeping(self) -> None:

@@ -18,6 +18,7 @@ MAX_HELD_BYTES = 16 * MAX_BODY_BYTES  # of all bodies together
 MAX_STRANGER_BYTES = 1280 * 2**10
 MAX_STRANGERS_HELD_BYTES = 16 * 2**20
 SMALL_BODY_BYTES = 16 * 2**10  # always has room, so that large ones cannot keep a sentence out
+MAX_EVENT_BYTES = 64 * 2**10  # of each part of a Wyoming event; a spoken sentence takes a thousandth
 MAX_ANSWER_BYTES = 64 * 2**20
 MAX_UNREAD_BYTES = 4 * MAX_ANSWER_BYTES  # of all answers together
 

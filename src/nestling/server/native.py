@@ -130,7 +130,7 @@ async def _respond(service: Service, request: Request, shape: type[Query]) -> Re
         texts = [query.text] if query.is_single else query.texts
         try:
             # With no texts, wrong options are refused all the same.
-            answers = await service.workers.answer(request, work, texts or [""], query.is_costly)
+            answers = await service.workers.answer(request.receive, work, texts or [""], query.is_costly)
         except (OptionError, TextTooLongError) as refusal:
             raise HTTPException(422, str(refusal)) from None
     answer = answers[0] if query.is_single else b"[%b]" % b",".join(answers[: len(texts)])

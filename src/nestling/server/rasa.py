@@ -73,7 +73,7 @@ def routes(service: Service) -> APIRouter:
             if text is None:
                 raise HTTPException(400, 'the body must be a JSON object with a string under "text"')
             work = partial(_parse, service.served.model.parser, service.log_texts)
-            [answer] = await service.workers.answer(request, work, [text])
+            [answer] = await service.workers.answer(request.receive, work, [text])
         return Response(answer, media_type="application/json")
 
     @router.get("/version", openapi_extra=OPEN)

@@ -1,14 +1,13 @@
 """The threads that parse, so that the event loop stays free, and the bounded queue before them."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
-from starlette.types import Message
+from starlette.requests import ClientDisconnect
 
 from nestling.server import limits
 from nestling.words import word_spans
@@ -32,13 +31,20 @@ class Workers:
             pool.shutdown(cancel_futures=True)
 
     async def answer(
-        self, request: Request, work: Callable[[str], bytes], texts: Sequence[str], is_costly: bool = False
+        self,
+        departure: Callable[[], Awaitable[Any]],
+        work: Callable[[str], bytes],
+        texts: Sequence[str],
+        is_costly: bool = False,
     ) -> list[bytes]:
-        """The answer to each text of a request whose body has been read. A full queue refuses it at once."""
+        """The answer to each text of a request. A full queue refuses it at once.
+
+        `departure` returns when the client leaves: after a request's body, its only news is of that.
+        """
         if self.in_progress >= self._queue:
             raise limits.busy("the server's queue is full")
         self.in_progress += 1
-        leaving = asyncio.ensure_future(request.receive())  # after the body, the only news is of that
+        leaving = asyncio.ensure_future(departure())
         answers: list[bytes] = []
         size = 0
         try:
@@ -60,7 +66,7 @@ class Workers:
 
     async def _unless(
         self,
-        leaving: asyncio.Future[Message],
+        leaving: asyncio.Future[Any],
         work: Callable[[str], bytes],
         texts: Sequence[str],
         is_costly: bool,
