@@ -26,7 +26,7 @@ def routes(service: Service) -> APIRouter:
         service.access.check(request)
         async with service.bodies.held(request):
             work = partial(_introduce, model_of(service.served.model.parser))
-            [answer] = await service.workers.answer(request, work, [service.served.name])
+            [answer] = await service.workers.answer(request.receive, work, [service.served.name])
         return Response(answer, media_type="application/json", headers={"Cache-Control": "no-store"})
 
     return router
