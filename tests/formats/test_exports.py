@@ -279,5 +279,15 @@ def test_alexas_models_are_chosen_by_their_files_names(samples, folder):
     assert details_of(german, "built-in intent") == ["AMAZON.StopIntent"]
 
 
+def test_a_mistyped_slot_type_is_not_filled_with_any_words(samples, saved):
+    model = (samples / "alexa.json").read_text().replace('"type": "Drink"', '"type": "drink"')
+    assert ":6: a slot's type is not in the export" in refusal(saved(model))
+
+
+def test_half_an_emoji_in_a_list_is_refused(samples, saved):
+    project = (samples / "clu.json").read_text("utf-8").replace("mochaccino", "\\ud83d")
+    assert "lone surrogate" in refusal(saved(project))
+
+
 def test_every_built_in_type_stands_for_one_of_ours():
     assert set(VALUE_TYPE_OF.values()) == set(VALUE_TYPES)

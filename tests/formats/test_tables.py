@@ -13,7 +13,7 @@ import pytest
 from formats.checks import brackets, lines_of, refusal
 
 from nestling.errors import DataError
-from nestling.formats import archives, read, read_messages, read_predictions, tables
+from nestling.formats import archives, read, read_messages, read_predictions, scan, tables
 
 
 @pytest.fixture
@@ -91,7 +91,7 @@ def test_parquet_gives_calls_no_arguments_that_only_others_have(samples, parquet
 
 
 def test_parquet_takes_the_headings_of_a_csv_and_the_trees_of_top(parquet):
-    assert brackets(read(parquet([{"Query": "hi", "Category": "a"}]))) == ["[IN:a hi ]"]
+    assert brackets(read(parquet([{"Query": "hi", "Category": "a", "audio": b"\xff"}]))) == ["[IN:a hi ]"]
     assert read(parquet([{"raw": "it?", "parse": "[IN:a it ? ]"}])).examples[0].tree.text == "it?"
     assert ":2: a row has no intent" in refusal(parquet([{"query": "hi", "class": "a"}, {"query": "ho"}]))
 
@@ -170,6 +170,15 @@ def test_damaged_and_other_tables_are_named(parquet, tmp_path, monkeypatch):
         with zipfile.ZipFile(path, "w") as archive:
             archive.writestr(member, "<")
         assert message in refusal(path)
+
+
+def test_any_damage_to_a_parquet_footer_is_survived(parquet):
+    path = parquet([{"text": "hi", "intent": "a"}], store_schema=False)
+    whole, refused = path.read_bytes(), 0
+    for at in range(len(whole) - pq.read_metadata(path).serialized_size - 8, len(whole)):
+        path.write_bytes(whole[:at] + b"\0" + whole[at + 1 :])
+        refused += not scan(path).examples
+    assert refused > 20
 
 
 def test_other_files_are_read_without_the_libraries_of_tables(samples):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from nestling.dataset import ListedValue
 from nestling.formats.collector import Collector
 from nestling.formats.entities import Entity
+from nestling.formats.findings import Fault
 from nestling.formats.languages import is_same_language
 from nestling.formats.templates.utterances import add_utterance, slot_type, slots_of_intent
 from nestling.templates.grammar import BuiltIn, Filler
@@ -45,6 +46,8 @@ class SlotTypes:
         entity = self._entities.get(name, Entity())
         for pattern in entity.regexes:
             out.add_regex(label, pattern)
+        if name not in self._entities and not name.startswith("AMAZON."):
+            out.error(Fault("a slot's type is not in the export; add the type, or correct its name", name))
         if name not in self._fillers:
             self._fillers[name] = _filler(name, entity, out)
         return self._fillers[name]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from nestling.dataset import LabelType, ListedValue, Place
 from nestling.formats.collector import Collector
+from nestling.formats.documents import plain
 from nestling.formats.findings import Fault
 
 MAX_LISTED = 5_000_000
@@ -24,7 +25,7 @@ class Entity:
     def add_value(self, value: str, synonyms: Iterable[str] = ()) -> None:
         others = (synonym for synonym in dict.fromkeys(synonyms) if synonym.strip() and synonym != value)
         if value.strip():
-            self.values.append(ListedValue(None, value, tuple(others)))
+            self.values.append(ListedValue(None, plain(value), tuple(map(plain, others))))
 
     def give_to(self, label: str, out: Collector) -> None:
         if len(out.values) + len(out.regexes) + len(self.values) + len(self.regexes) > MAX_LISTED:
@@ -32,7 +33,7 @@ class Entity:
         out.values += [replace(value, label=label) for value in self.values]
         out.types += [LabelType(label, name) for name in self.types]
         for pattern in self.regexes:
-            out.add_regex(label, pattern)
+            out.add_regex(label, plain(pattern))
 
 
 @dataclass

@@ -21,17 +21,19 @@ def read_parquet(content: bytes, allowance: Allowance) -> Table:
     try:
         return _read(pyarrow.py_buffer(content), allowance)
     except (pyarrow.ArrowException, OSError, ValueError, KeyError, OverflowError, RecursionError) as error:
-        raise Fault("the Parquet file is damaged, or holds what is not text or numbers", error) from None
+        raise Fault("the Parquet file is damaged or cut short; save it again", error) from None
 
 
 def _read(content: Any, allowance: Allowance) -> Table:
     from pyarrow.parquet import ParquetFile
 
-    about = ParquetFile(content).metadata
-    groups = [about.row_group(number) for number in range(about.num_row_groups)]
+    file = ParquetFile(content)
+    groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
+    check_cells(sum(group.num_rows * group.num_columns for group in groups))
+    allowance.spend(sum(max(group.total_byte_size, 0) for group in groups))
+    file.scan_contents()  # this raises for a damaged column, where asking for its sizes ends the process
     chunks = [group.column(number) for group in groups for number in range(group.num_columns)]
-    check_cells(max(about.num_rows, sum(chunk.num_values for chunk in chunks)))
-    allowance.spend(sum(chunk.total_uncompressed_size for chunk in chunks))
+    check_cells(sum(chunk.num_values for chunk in chunks))
     # A repeated text is stored once. It stays so until the size of all its copies is known.
     repeating = {chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page}
     file = ParquetFile(content, read_dictionary=list(repeating))
@@ -83,5 +85,7 @@ def _plain(cell: Any, feature: Any) -> Any:
     if isinstance(cell, int) and isinstance(names := known.get("names"), list):
         return names[cell] if 0 <= cell < len(names) else None  # -1 is a row with no label
     if isinstance(cell, bytes):
-        return cell.decode()
+        with suppress(UnicodeError):
+            return cell.decode()
+        return None  # a recording or a picture
     return None if isinstance(cell, float) and math.isnan(cell) else cell

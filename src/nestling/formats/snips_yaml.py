@@ -17,7 +17,7 @@ from nestling.formats.records import Record, at_line
 from nestling.formats.source import Source
 
 _TELLTALE = re.compile(
-    r"""^(- +| {0,2})["']?type["']? *: *["']?(intent|entity)["']? *(#.*)?$""", re.MULTILINE
+    r"""^(- +| {0,2})["']?type["']? *: *["']?(?i:intent|entity)["']? *(#.*)?$""", re.MULTILINE
 )
 _SLOT = re.compile(r"\[(?P<name>[^\[\]:]++)(?::(?P<entity>[^\[\]]++))?\](?:\((?P<words>[^\[)]*+)\))?")
 _NO = ("no", "false", "off")
@@ -59,7 +59,7 @@ def _read(sources: list[Source], out: Collector) -> None:
             for node in _documents(source):
                 with out.at(line_of(node)):
                     fields = fields_of(only_once(node, seen), "'type: intent'")
-                    kind, name = _text(fields, "type"), _text(fields, "name")
+                    kind, name = _text(fields, "type").lower(), _text(fields, "name")
                     if kind == "intent":
                         utterances += _read_intent(name, fields, seen, out)
                     elif kind == "entity":

@@ -26,10 +26,13 @@ _INNER_KEYS = ("entities", "subentities")
 
 
 def _recognises(source: Source) -> bool:
-    return source.has_keys("text", "entities", "traits") or any(
-        holds(record.get("utterances"), "text", "traits") or _is_older_export(record)
-        for record in source.sample
-    )
+    is_list = source.has_keys("text", "entities", "traits")
+    return is_list or any(_is_export(record) or _is_older_export(record) for record in source.sample)
+
+
+def _is_export(record: Record) -> bool:
+    rows = record.get("utterances")
+    return holds(rows, "traits") or (len(record) == 1 and holds(rows, "text", "entities"))
 
 
 def _is_older_export(record: Record) -> bool:
