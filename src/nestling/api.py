@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
 
 from nestling import formats
-from nestling.dataset import Dataset, Example, Place, without_labels
+from nestling.dataset import Dataset, Example, Place, templates_of, without_labels
 from nestling.errors import DataError, NestlingError, OptionError, SettingsError
 from nestling.files import naming, write_output
 from nestling.formats import Tools, read_messages, summarise
@@ -19,6 +19,7 @@ from nestling.runtime.evaluation import predict, warn_of_unknown_labels
 from nestling.runtime.folder import check_replaceable, read_manifest
 from nestling.runtime.parser import Parser, load, model_of
 from nestling.scoring import Change, Prediction, Scores, check, score, with_filled_defaults
+from nestling.scoring.data_checks import about_drawn
 from nestling.scoring.tool_checks import NEEDS_TOOLS
 from nestling.settings import Family, Settings, choose_settings
 from nestling.training.environment import tuned_environment
@@ -107,7 +108,9 @@ def cross_validate(
 
         gazetteer_of = partial(learn_gazetteer, dataset, warn=lambda _: None)  # the whole job has warned
         predictions = predict_by_folds(job, folds, gazetteer_of, Reporter(quiet=False, closing=False))
-        return with_filled_defaults(job.examples, predictions, dataset.tools)
+        return with_filled_defaults(
+            [own for own in job.examples if not own.template], predictions, dataset.tools
+        )
 
 
 def _job(
@@ -125,6 +128,10 @@ def _job(
         raise DataError(f"{row.place}: {NEEDS_TOOLS}")
     if dataset.tools and settings.model != "span":
         raise SettingsError(f"calls need the span model, not {settings.model}; leave out --model or --preset")
+    if any(template.fixed_slots for template in templates_of(dataset.examples)) and settings.model != "span":
+        raise SettingsError(
+            f"fixed slots need the span model, not {settings.model}; leave out --model or --preset"
+        )
     dataset = replace(dataset, examples=tuple(_without_blanks(_kept(dataset, settings))))
     try:
         from nestling.alignment.datasets import summary
@@ -179,6 +186,7 @@ def evaluate_against(
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise OptionError(f"the report's name must end in .html, so that it replaces no data; not {report}")
     warn_of_unknown_labels(parser, examples)
+    _warn(about_drawn(examples))
     examples, predictions = with_filled_defaults(examples, predict(parser, examples, threads), dataset.tools)
     change = None
     if old:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatchcase
@@ -119,6 +119,11 @@ class Dataset:
             "tools": self.tools,
         }
         return [name for name, items in parts.items() if items]
+
+
+def templates_of(examples: Iterable[Example]) -> list[Template]:
+    """Those that any of these examples were drawn from."""
+    return list(dict.fromkeys(example.template for example in examples if example.template))
 
 
 def without_labels(dataset: Dataset, patterns: Sequence[str]) -> list[Example]:

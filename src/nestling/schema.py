@@ -30,6 +30,7 @@ class Schema:
     tools: tuple[Tool, ...] = ()  # of a model that was trained on calls
     choices: tuple[ChoiceGroup, ...] = ()
     combinations: tuple[Label, ...] = ()  # of a multi-intent model: the roots that the examples had
+    closed_links: frozenset[tuple[Label, Label]] = frozenset()  # a template's intent, and a slot with a list
 
     @classmethod
     def with_choices(cls, outlines: Sequence[Outline], tools: Sequence[Tool]) -> Schema:
@@ -137,6 +138,9 @@ class Schema:
             "tools": [tool.to_dict() for tool in self.tools],
             "choices": [[self.index[group.owner], *group[1:]] for group in self.choices],
             "combinations": [label._asdict() for label in self.combinations],
+            "closed_links": sorted(
+                [self.index[parent], self.index[child]] for parent, child in self.closed_links
+            ),
         }
 
     @classmethod
@@ -148,10 +152,11 @@ class Schema:
             tuple(stored["root_counts"]),
             tuple(tuple(labels[label] for label in chain) for chain in stored["chains"]),
             frozenset((labels[parent], labels[child]) for parent, child in stored["links"]),
-            tuple(map(Tool.from_dict, stored.get("tools", ()))),  # format 1 has none of these three
+            tuple(map(Tool.from_dict, stored.get("tools", ()))),  # format 1 has none of these four
             tuple(
                 ChoiceGroup(labels[owner], name, tuple(options), is_multi_label)
                 for owner, name, options, is_multi_label in stored.get("choices", ())
             ),
             tuple(Label(**label) for label in stored.get("combinations", ())),
+            frozenset((labels[parent], labels[child]) for parent, child in stored.get("closed_links", ())),
         )

@@ -177,7 +177,6 @@ UNREAD = {
     "part of an Amazon Lex bot": [{"name": "Go", "sampleUtterances": [{"utterance": "go"}]}],
     "Lex V1": [{"metadata": {"importType": "LEX"}, "resource": {"name": "bot"}}],
     "intent schema": [{"intents": [{"intent": "Go"}]}],
-    "templates": "intents:\n  Go:\n    data:\n      - sentences:\n          - go (up|down)\n",
 }
 
 

@@ -14,11 +14,12 @@ def calls_without_tools(tree: Tree) -> tuple[Call, ...]:
 
 
 def _arguments(node: Tree) -> dict[str, Any]:
-    """A slot that is said more than once gives a list."""
+    """A slot that is said more than once gives a list. A template's fixed slots are arguments too."""
     values = defaultdict(list)
     for child in node.children:
         values[child.role or child.label or ""].append(_value(child))
-    return {name: own if len(own) > 1 else own[0] for name, own in values.items()}
+    fixed = node.choices if node.kind == "intent" and not node.intents else {}
+    return fixed | {name: own if len(own) > 1 else own[0] for name, own in values.items()}
 
 
 def _value(node: Tree) -> Any:

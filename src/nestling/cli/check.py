@@ -30,6 +30,7 @@ def check(
 
     from nestling import formats, reading, scoring
     from nestling.drawing import draw_contents
+    from nestling.scoring.data_checks import about_drawn
     from nestling.values.declared import learn_gazetteer, with_declared_types
 
     if not folds and (encoder or config):
@@ -49,6 +50,8 @@ def check(
         from nestling.alignment.datasets import summary
 
         print(summary(dataset))
+    for line in about_drawn(dataset.examples):
+        print(f"\n{line}.")
     for line in lines("warning"):
         warn(line)
     if errors := lines("error"):

@@ -35,6 +35,7 @@ def convert(
 ) -> None:
     """Write examples in another format, and say what that format cannot hold."""
     from nestling import formats, reading
+    from nestling.scoring.data_checks import about_drawn
     from nestling.scoring.tool_checks import NEEDS_TOOLS
 
     if output and output.exists() and any(output.resolve().is_relative_to(path.resolve()) for path in data):
@@ -43,7 +44,7 @@ def convert(
     if (row := dataset.first_row_without_tools()) and to is not Target.CALLS:
         raise DataError(f"{row.place}: {NEEDS_TOOLS}")
     text, losses = formats.write(dataset, to.value)
-    for line in formats.summarise([*dataset.findings, *losses]):
+    for line in [*formats.summarise([*dataset.findings, *losses]), *about_drawn(dataset.examples)]:
         warn(line)
     if output is not None:
         write_output(output, text.encode())

@@ -21,10 +21,12 @@ from nestling.decoding.steps import (
     Decoder,
     Steps,
     Words,
+    integers,
     remembering,
     with_first_scores,
 )
 from nestling.decoding.subwords import MAX_WORD_SUBWORDS, SpecialTokens, SubwordTokenizer
+from nestling.decoding.template_choices import TemplateChooser
 from nestling.decoding.windows import WINDOW_WORDS, Window, decode_windows, windows
 from nestling.errors import OptionError, SettingsError, TextTooLongError, nearest
 from nestling.outline import Outline, tree_of
@@ -39,6 +41,7 @@ _DECODERS: dict[Family, Callable[[Schema, Settings, SpecialTokens], Decoder]] = 
     "seq2seq": PointerDecoder,
 }
 _NO_CONSTRAINTS = Constraints()
+_NO_SCORES = integers([])
 
 
 class Parse(NamedTuple):
@@ -70,13 +73,15 @@ class Pipeline:
         self.marked_intents = frozenset(  # Rasa's `out_of_scope/other` is a kind of `out_of_scope`
             name for name in schema.intents if marks & {name.casefold(), name.casefold().partition("/")[0]}
         )
-        self._chooser: ArgumentChooser | None = None
+        self._chooser: ArgumentChooser | TemplateChooser | None = None
         self._intent_sets: IntentSets | None = None
         if schema.tools:  # a function may have any name, and no other intent gives a call
             self._chooser = ArgumentChooser(schema)
             self.marked_intents = frozenset(schema.intents) - {tool.name for tool in schema.tools}
         elif schema.combinations:
             self._intent_sets = IntentSets(schema)
+        elif schema.choices or schema.closed_links:
+            self._chooser = TemplateChooser(schema)
         self.slots_named: dict[str | None, list[Label]] = defaultdict(list)  # roles and groups share a name
         for label in schema.labels:
             if label.kind == "slot" and label in schema.inner:
@@ -131,9 +136,11 @@ class Pipeline:
             return remembering(steps, memory) if options.alternatives else steps
 
         def finished(outline: Outline) -> Tree:
-            if self._chooser and self.schema.choices:
+            if self._chooser and (self.schema.choices or self.schema.closed_links):
                 texts = [text[spans[node.start][0] : spans[node.end - 1][1]] for node in outline.nodes]
-                outline = self._chooser.choose(outline, words, scores["choices"], texts, gazetteers)
+                outline = self._chooser.choose(
+                    outline, words, scores.get("choices", _NO_SCORES), texts, gazetteers
+                )
             return tree_of(outline, text, spans)
 
         outline, scores = yield from with_first_scores(decode(constraints.roots))

@@ -57,6 +57,7 @@ class Collector:
     file: str
     toolbox: Toolbox = field(default_factory=Toolbox)  # shared by the files that are read together
     asked_language: str | None = None
+    documents: dict[Any, Any] = field(default_factory=dict)  # files that several others lean on; shared too
     line: int | None = None
     error_count: int = 0
     examples: list[Example] = field(default_factory=list)

@@ -75,7 +75,8 @@ def read_examples(name: str | None, items: Iterable[tuple[int, str]], out: Colle
 
 def report_template(text: str, out: Collector) -> None:
     if _TEMPLATE.search(text):
-        out.warn("an example looks like a template, and is learnt as it stands; write out its variants", text)
+        remedy = "for its variants, move it to a file of templates, under 'intents:'"
+        out.warn(f"an example looks like a template, and is learnt as it stands; {remedy}", text)
 
 
 def _read_example(name: str | None, line: str, out: Collector) -> None:

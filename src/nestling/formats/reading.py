@@ -81,6 +81,11 @@ def scan(
     )
     if dataset.templates:
         dataset = with_drawn_examples(dataset)
+    elif dataset.definitions:
+        message = "a home, or the rules and lists of templates, were read with no templates, and are not used"
+        dataset = replace(
+            dataset, findings=(*dataset.findings, Finding("warning", message, Place(str(paths[0]))))
+        )
     return _with_calls_checked(dataset, toolbox, tools)
 
 

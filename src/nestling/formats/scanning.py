@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from nestling.dataset import Dataset, Finding, Place
 from nestling.errors import DataError
@@ -47,6 +47,7 @@ class Scanner:
     format: str | None = None
     language: str | None = None
     waiting: dict[Format, list[Source]] = field(default_factory=dict)  # to be read together
+    documents: dict[Any, Any] = field(default_factory=dict)
 
     def scan(self, *paths: Path) -> Iterator[Dataset]:
         for path in paths:
@@ -120,7 +121,7 @@ class Scanner:
         return FORMATS.get(self.format)
 
     def _collector(self, path: Path) -> Collector:
-        return Collector(str(path), self.toolbox, self.language)
+        return Collector(str(path), self.toolbox, self.language, self.documents)
 
 
 def _open(

@@ -1,7 +1,5 @@
 """Files that people bring and no reader takes. Each is named, with what to do in its place."""
 
-import re
-
 from nestling.formats.records import holds
 from nestling.formats.source import Source
 
@@ -22,10 +20,4 @@ def why_unread(source: Source) -> str | None:
         return "this may be Alexa's intent schema, which has no samples; save the whole interaction model"
     if any(isinstance(own := record.get("output"), dict) and "entities" in own for record in source.sample):
         return 'this is GLiNER2\'s format, which is not read; write {"text": …, "slots": {LABEL: [WORDS]}}'
-    if _has_line(source, r"(intents|data) *:") and _has_line(source, r"[ -]+sentences *:"):
-        return "these are sentence templates, which are not read; write examples of them in Rasa's YAML"
     return None
-
-
-def _has_line(source: Source, start: str) -> bool:
-    return re.search(f"^{start}", source.text, re.MULTILINE) is not None

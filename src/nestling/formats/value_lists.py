@@ -29,7 +29,7 @@ def read_value_lists(path: Path) -> dict[str, Any]:
             for name in record:
                 if name in lists:
                     raise Fault("a name has two value lists; join them", name, record.line)
-                entries = list(_entries(record, name))
+                entries = list(listed_values(record, name))
                 if isinstance(record[name], list):
                     lists[name] = [entry.value for entry in entries]
                 else:
@@ -39,7 +39,7 @@ def read_value_lists(path: Path) -> dict[str, Any]:
     return lists
 
 
-def _entries(record: Record, name: str) -> Iterator[ListedValue]:
+def listed_values(record: Record, name: str) -> Iterator[ListedValue]:
     listed = record[name]
     if not isinstance(listed, list | Record):
         raise Fault(f"a value list must be a list or a mapping; {_SHAPE}", name, record.line)
@@ -61,7 +61,7 @@ def _is_scalar(value: object) -> bool:
 def _read_record(record: Record, out: Collector) -> None:
     for name in record:
         with out.at(record.line):
-            out.values.extend(_entries(record, name))
+            out.values.extend(listed_values(record, name))
 
 
 def _is_list(listed: object) -> bool:

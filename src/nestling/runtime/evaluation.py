@@ -11,6 +11,7 @@ from nestling.decoding.options import ParseOptions
 from nestling.errors import TextTooLongError, or_refusal
 from nestling.runtime.parser import Parser, model_of
 from nestling.runtime.pools import in_threads
+from nestling.schema import Schema
 from nestling.scoring import Prediction
 from nestling.tree import Label, Tree
 
@@ -24,7 +25,7 @@ def predict(parser: Parser, gold: Sequence[Example], threads: int | None = None)
     def attempt(example: Example) -> Tree | Answer:
         text, options = example.tree.text, ParseOptions(now=example.now)
         if example.calls is None:
-            return model.parse(text, options).tree
+            return as_far_as_given(model.parse(text, options).tree, example, model.pipeline.schema)
         answer = model.call(text, options)
         if model.pipeline.schema.tools or same_calls(example.calls, answer.guess):
             return answer
@@ -41,6 +42,17 @@ def predict(parser: Parser, gold: Sequence[Example], threads: int | None = None)
         example, why = refused[0]
         _log.warning("%s: %s. Refused texts count as misses (%d in all)", example.place, why, len(refused))
     return [None if isinstance(result, TextTooLongError) else result for result in results]
+
+
+def as_far_as_given(tree: Tree, gold: Example, schema: Schema) -> Tree:
+    """Without the choices that templates taught, if the gold is from a file that gives none."""
+    if schema.tools or gold.template or not schema.choices or any(node.choices for node in gold.tree.walk()):
+        return tree
+    return _without_choices(tree)
+
+
+def _without_choices(node: Tree) -> Tree:
+    return replace(node, choices={}, children=tuple(map(_without_choices, node.children)))
 
 
 def warn_of_unknown_labels(parser: Parser, gold: Sequence[Example]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from nestling.calls.comparing import same_calls, value_key, with_defaults
 from nestling.calls.tools import Tool
-from nestling.dataset import Dataset, Example, Finding, Place
+from nestling.dataset import Dataset, Example, Finding, Place, templates_of
 from nestling.formats.brackets import unspaced
 from nestling.formats.findings import shorten
 from nestling.scoring.tool_checks import check_tools
@@ -26,13 +26,25 @@ def check(dataset: Dataset) -> list[Finding]:
         for label in dict.fromkeys(_labels(example)):
             counts[label] += 1
             first_places.setdefault(label, example.place)
+    drawn = {label for example in dataset.examples if example.template for label in _labels(example)}
     return [
         *_annotated_two_ways(dataset.examples, dataset.tools),
         *_look_alikes(counts, first_places),
-        *_rare(counts, first_places),
-        *_shared_between_files(dataset.examples),
+        *_rare(
+            Counter({label: count for label, count in counts.items() if label not in drawn}), first_places
+        ),
+        *_shared_between_files([example for example in dataset.examples if example.template is None]),
         *check_tools(dataset),
     ]
+
+
+def about_drawn(examples: Sequence[Example]) -> list[str]:
+    """A line that says which of the examples are no one's own words, if any are."""
+    drawn, templates = sum(example.template is not None for example in examples), len(templates_of(examples))
+    return [
+        f"{drawn:,} of the examples are a sample, drawn from {templates:,} template{'s' * (templates > 1)}. "
+        "They are no fair dev or test data: real speech will score lower"
+    ] * bool(drawn)
 
 
 def _labels(example: Example) -> Iterator[Label]:

@@ -7,13 +7,23 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from nestling.templates.grammar import MULTIPLIER, Expression, Group, NumberRange, Slot, Template, Value
+from nestling.templates.grammar import (
+    MULTIPLIER,
+    Expression,
+    Group,
+    NumberRange,
+    Slot,
+    Template,
+    Value,
+    multiplied,
+    slots_of,
+)
 from nestling.templates.stand_ins import everyday_words
 from nestling.tree import Label, Span, Tree, assemble
 from nestling.words import has_words
 
 _LEAST_SAMPLE, _SAMPLE_FOR_EACH_TEMPLATE, _LARGEST_SAMPLE = 600, 4, 5000
-_TRIES = 20
+_TRIES, _TRIES_FOR_A_SLOT = 20, 200
 _SKIP_WORD_SHARE, _SPELT_OUT_SHARE, _FRACTION_SHARE = 0.15, 0.35, 0.2
 _LOW_NUMBER_SHARE, _LOW_NUMBERS = 0.4, 12  # people say the first few of a range far more often than the rest
 _WILDCARD_LENGTHS = (1, 1, 1, 1, 2, 2, 2, 3, 3, 4)
@@ -57,7 +67,7 @@ class Drawer:
             yield from self._rng.sample(templates, len(templates))
 
     def sample(self) -> dict[Template, list[Tree]]:
-        """Sentences to look at: even over intents, with every template, and with no repeats of one."""
+        """Sentences to look at: even over intents, with every template and slot, and with no repeats."""
         size = min(_LARGEST_SAMPLE, max(_LEAST_SAMPLE, _SAMPLE_FOR_EACH_TEMPLATE * len(self._templates)))
         trees: dict[Template, dict[str, Tree]] = {template: {} for template in self._templates}
 
@@ -69,16 +79,30 @@ class Drawer:
 
         for template, _ in zip(self.even_over_intents(), range(size), strict=False):
             add(template)
-        for template in [template for template, own in trees.items() if not own]:
-            add(template)
+        seen = {
+            (own.label, slot.label)
+            for found in trees.values()
+            for own in found.values()
+            for slot in own.walk()
+        }
+        for template, own in trees.items():
+            wanted = {(template.intent, slot.name) for slot in slots_of([template])}
+            for _ in range(_TRIES_FOR_A_SLOT):
+                if (own and wanted <= seen) or not (tree := self.draw(template)):
+                    break
+                links = {(tree.label, slot.label) for slot in tree.walk()}
+                if not own or not links <= seen:
+                    own[tree.text] = tree
+                    seen |= links
         return {template: list(own.values()) for template, own in trees.items()}
 
     def draw(self, template: Template) -> Tree | None:
         """None for a template that gives no words."""
         for _ in range(_TRIES):
             if has_words((sentence := self._sentence(template)).text):
-                label = Label("intent", template.intent)
-                return assemble(sentence.text.rstrip(), label, sentence.spans, choices=template.fixed_slots)
+                label, said = Label("intent", template.intent), {span.label.name for span in sentence.spans}
+                fixed = {name: value for name, value in template.fixed_slots.items() if name not in said}
+                return assemble(sentence.text.rstrip(), label, sentence.spans, choices=fixed)
         return None
 
     def _sentence(self, template: Template) -> _Sentence:
@@ -152,15 +176,6 @@ class Drawer:
                 return quoted.text.strip()
         sources = [everyday_words(), self._words or everyday_words()]
         return " ".join(rng.choice(rng.choice(sources)) for _ in range(rng.choice(_WILDCARD_LENGTHS)))
-
-
-def multiplied(number: float, multiplier: float) -> float:
-    """
-    >>> multiplied(10, -1.0), multiplied(7, 0.01)
-    (-10, 0.07)
-    """
-    product = round(number * multiplier, 9)
-    return int(product) if product == int(product) else product
 
 
 @cache

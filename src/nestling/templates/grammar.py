@@ -107,3 +107,12 @@ def parts_of(expressions: Iterable[Expression]) -> Iterator[Expression]:
 def slots_of(templates: Iterable[Template]) -> list[Slot]:
     parts = parts_of(template.expression for template in templates)
     return [part for part in parts if isinstance(part, Slot) and part.name is not None]
+
+
+def multiplied(number: float, multiplier: float) -> float:
+    """
+    >>> multiplied(10, -1.0), multiplied(7, 0.01)
+    (-10, 0.07)
+    """
+    product = round(number * multiplier, 9)
+    return int(product) if product == int(product) else product

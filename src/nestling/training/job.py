@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nestling.calls.tools import Tool
 from nestling.choices import intent_group
-from nestling.dataset import Example, Place
+from nestling.dataset import Example, Place, templates_of
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.pipeline import Pipeline
 from nestling.errors import DataError
@@ -17,6 +17,7 @@ from nestling.runtime.manifest import digest_of
 from nestling.schema import Schema
 from nestling.settings import Settings
 from nestling.training.data.splits import Split, split_data
+from nestling.training.data.template_schema import with_template_choices
 from nestling.training.loop.budget import Budget
 from nestling.training.networks.base import Encoder
 from nestling.training.networks.warm_start import WarmStart
@@ -62,6 +63,8 @@ class Job:
             if self.tools or self.chooses_intents
             else Schema.learn(outlines)
         )
+        if (templates := templates_of(examples)) and not self.tools and not self.chooses_intents:
+            schema = with_template_choices(schema, templates, can_choose=self.settings.model == "span")
         if len(schema.labels) == 1 and not schema.inner and not schema.choices:
             raise DataError("there is nothing to learn: the examples need two intents, or a slot")
         return Pipeline(schema, self.settings, encoder.tokenizer, self.gazetteer)
@@ -73,6 +76,8 @@ class Job:
         if self.tools:
             trees = [example.tree.to_dict() for example in self.examples]
             examples += [trees, [tool.to_dict() for tool in self.tools]]  # type: ignore[list-item]
+        elif templates_of(self.examples):
+            examples += [[example.tree.to_dict() for example in self.examples]]
         return digest_of([examples, asdict(self.gazetteer), list(self.messages.values()), models])
 
 

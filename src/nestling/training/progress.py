@@ -51,6 +51,8 @@ class Reporter:
 
     def starting(self, family: str, labels: int, record: dict[str, Any]) -> None:
         by_teacher = f", and {record['taught_examples']:,} by a teacher," if record["taught_examples"] else ""
+        if count := record["templates"]:
+            self.say(f"Sentences are drawn afresh in each epoch, from {count:,} template{'s' * (count > 1)}")
         updates = record["plan"]["updates"] + record["plan"]["last_updates"]
         processes = f" in {record['processes']} processes" if record["processes"] > 1 else ""
         self.say(
@@ -97,6 +99,11 @@ class Reporter:
             self.say("8-bit weights lost accuracy on the dev data, so the model keeps float weights")
         if record.get("keeps_calibration"):
             self.say("Confidence is calibrated as in the earlier model; --dev would set it anew")
+        elif record.get("dev_is_drawn"):
+            self.say(
+                "Drawn sentences are no fair dev data: real speech will score lower, and confidence and "
+                "out-of-scope answers are rough. --dev with real sentences would set them"
+            )
         elif record["dev_examples"] < ENOUGH_DEV_EXAMPLES:
             self.say(
                 f"Confidence and out-of-scope answers are rough: {ENOUGH_DEV_EXAMPLES} dev examples would "

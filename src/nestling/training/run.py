@@ -5,9 +5,11 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
+from nestling.dataset import templates_of
 from nestling.runtime.allocator import keeping_freed_memory
 from nestling.settings import LSTM
 from nestling.training.data.batches import endless_batches
+from nestling.training.data.draws import Draws
 from nestling.training.data.samples import samples_of, words_in
 from nestling.training.data.splits import share_of_rare
 from nestling.training.data.vocabulary_coverage import warn_of_poor_coverage
@@ -86,6 +88,8 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
         "dev_examples": len(split.dev),
         "dev_source": split.dev_source + " until the last stage" * bool(plan.last_updates),
         "dev_leaves_out": share_of_rare(job.examples, job.chooses_intents) if split.is_held_out else 0,
+        "templates": len(templates_of(examples)),
+        "dev_is_drawn": all(example.template for example in split.dev),
         "processes": processes.count,
         "plan": plan.to_record(),
     }
@@ -95,9 +99,11 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
         reporter.say(f"There is no checkpoint in {checkpoint.folder}, so training starts afresh")
 
     # The loop, on batches that are augmented anew in each epoch
-    batches = endless_batches(samples, words_in(examples), network, pipeline, plan)
+    if draws := Draws(examples, pipeline):
+        samples = samples_of([example for example in examples if not example.template], pipeline)
+    batches = endless_batches(samples, words_in(examples), network, pipeline, plan, draws)
     every_word = words_in([*examples, *split.dev])
-    with_held_out = endless_batches([*samples, *held_samples], every_word, network, pipeline, plan)
+    with_held_out = endless_batches([*samples, *held_samples], every_word, network, pipeline, plan, draws)
     stages = Stages(network, pipeline, split, checkpoint, processes, reporter, pacer)
     updates, assessment = stages.run(plan, batches, with_held_out, state)
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from nestling.calls.names import spoken
 from nestling.calls.tools import DATED_TYPES, Tool
-from nestling.dataset import Dataset, Example
+from nestling.dataset import Dataset, Example, templates_of
 from nestling.decoding.gazetteer import Gazetteer, key_of
+from nestling.decoding.template_lists import values_by_key
 from nestling.errors import SettingsError, nearest
 from nestling.formats.built_in_types import VALUE_TYPE_OF
 from nestling.formats.languages import LANGUAGE_CODE
@@ -37,6 +38,8 @@ def learn_gazetteer(dataset: Dataset, examples: Sequence[Example], warn: Warn) -
     ]
     if dataset.tools:
         entries, slots = _for_tools(dataset.tools, entries, examples)
+    else:
+        slots = _slots(example for example in examples if example.template is None)
     for label, text, value in entries:
         if label is None:
             _add(gazetteer.synonyms, key_of(text), value, warn)
@@ -50,6 +53,12 @@ def learn_gazetteer(dataset: Dataset, examples: Sequence[Example], warn: Warn) -
                 gazetteer.synonym(key, value) if is_bare_entry else value,
                 warn,
             )
+    for label, keys in values_by_key(
+        templates_of(examples)
+    ).items():  # the model chooses among several values
+        gazetteer.listed.setdefault(label, {}).update(
+            {key: None if own[1:] else own[0] for key, own in keys.items()}
+        )
 
     for entry in dataset.regexes:
         if entry.label in labels:

@@ -13,6 +13,7 @@ from nestling.calls.tools import DATED_TYPES, RESOLVED_TYPES, Parameter
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.pipeline import Pipeline
 from nestling.errors import OptionError, nearest
+from nestling.templates.grammar import MULTIPLIER, multiplied
 from nestling.tree import Tree
 from nestling.values.conventions import Conventions, conventions_of
 from nestling.values.reference import reference_time
@@ -90,6 +91,8 @@ class Values:
                 self._fill_argument(root, child, parameter, now, lists)
             elif child.value is None or label in self._own_resolvers:
                 object.__setattr__(child, "value", self._value(label, child.text, now, lists))
+                if MULTIPLIER in child.choices and isinstance(child.value, int | float):
+                    object.__setattr__(child, "value", multiplied(child.value, child.choices[MULTIPLIER]))
             self._fill_children(root, child, parameter, now, lists)
 
     def _value(self, label: str, text: str, now: datetime, lists: Gazetteer | None) -> Any:

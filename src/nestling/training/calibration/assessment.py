@@ -9,7 +9,12 @@ from nestling.decoding.pipeline import Parse, Pipeline
 from nestling.runtime.calibration import Calibration
 from nestling.runtime.scope import Scope
 from nestling.scoring import is_right, score
-from nestling.training.calibration.out_of_scope import LEAST_FOR_SCOPE, EmbedTexts, fit_scope
+from nestling.training.calibration.out_of_scope import (
+    LEAST_FOR_SCOPE,
+    EmbedTexts,
+    distances_without_real_requests,
+    fit_scope,
+)
 from nestling.training.calibration.platt_scaling import fit_calibration, sharpness_of
 from nestling.training.data.splits import Split
 from nestling.training.networks.base import Network
@@ -18,6 +23,7 @@ from nestling.training.networks.warm_start import WarmStart
 
 ENOUGH_DEV_EXAMPLES = 500  # with fewer, sampling noise alone moves a confidence by several points
 TEXTS_FOR_SHARPNESS = 150
+_LEAST_REAL_BESIDE_DRAWN = 50  # dev texts, for them alone to set the scope's threshold
 _WORTH_OF_TRAINING_TEXTS = 100  # in dev texts: they are many, but the encoder has learnt them
 
 
@@ -71,7 +77,11 @@ def assess(
     unseen = [
         (example, prediction, parse.embedding)
         for example, prediction, parse in zip(split.dev, predictions, parses, strict=True)
-        if prediction and parse and parse.embedding is not None and example.tree.text not in trained_on
+        if prediction
+        and parse
+        and parse.embedding is not None
+        and example.tree.text not in trained_on
+        and example.template is None
     ]
     line = fit_calibration(
         [prediction.confidence or 0.0 for _, prediction, _ in unseen],
@@ -82,11 +92,16 @@ def assess(
     real = [
         embedding for example, _, embedding in unseen if example.tree.label not in pipeline.marked_intents
     ]
-    scope = fit_scope(pipeline, embed_texts, split.training) if len(real) >= LEAST_FOR_SCOPE else None
+    drawn = sum(example.template is not None for example in split.training)
+    scope = (
+        fit_scope(pipeline, embed_texts, split.training) if drawn or len(real) >= LEAST_FOR_SCOPE else None
+    )
     distances = None
-    if scope is not None:
+    if scope is not None and drawn and len(real) < _LEAST_REAL_BESIDE_DRAWN:
+        distances = distances_without_real_requests(scope, pipeline, embed_texts)
+    elif scope is not None:
         own = [scope.distance(embedding) for embedding in real]
-        weights = len(own), _WORTH_OF_TRAINING_TEXTS
+        weights = len(own), 0 if drawn else _WORTH_OF_TRAINING_TEXTS
         distances = fmean((fmean(own), scope.typical), weights), fmean((stdev(own), scope.spread), weights)
     scores = score(split.dev, predictions)
     return Assessment(

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Sequence
+from importlib.resources import files
 
 import numpy as np
 
@@ -9,12 +10,15 @@ from nestling.dataset import Example
 from nestling.decoding.gazetteer import key_of
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import Array
+from nestling.errors import TextTooLongError, or_refusal
 from nestling.runtime.scope import Scope
+from nestling.settings.fields import ScopeSettings
 
 EmbedTexts = Callable[[Sequence[str]], Iterable[Array]]
 
 LEAST_FOR_SCOPE = 5
 MOST_TEXTS_FOR_SCOPE = 2000  # of the training data, whose embeddings describe the scope
+_OFF_TOPIC_LET_IN = 0.1
 _SHRINKAGE = 0.1  # of the embeddings' covariance towards a sphere, since few texts span few directions
 
 
@@ -31,6 +35,22 @@ def fit_scope(pipeline: Pipeline, embed_texts: EmbedTexts, examples: Sequence[Ex
     centre, whitening = embeddings.mean(0), directions / np.sqrt(variances)
     distances = _left_out_distances(np.square((embeddings - centre) @ whitening).sum(1))
     return Scope(centre, whitening.astype(np.float32), float(distances.mean()), float(distances.std()))
+
+
+def distances_without_real_requests(
+    scope: Scope, pipeline: Pipeline, embed_texts: EmbedTexts
+) -> tuple[float, float]:
+    """The mean and spread to expect of real requests, for a model that has seen only drawn ones.
+
+    Those lie so close together that a threshold set on them turns most real speech away. So it is set from
+    the other side, to let in a small share of everyday sentences on other subjects.
+    """
+    lines = files(__package__).joinpath("off_topic.txt").read_text("utf-8").splitlines()
+    texts = [line for line in lines if not isinstance(or_refusal(pipeline.cut, line), TextTooLongError)]
+    distances = [scope.distance(embedding) for embedding in embed_texts(texts)]
+    usual = scope.threshold(ScopeSettings.turn_away)
+    threshold = max(usual, float(np.quantile(distances or [usual], _OFF_TOPIC_LET_IN)))
+    return scope.typical, scope.spread * (threshold - scope.typical) / (usual - scope.typical or 1)
 
 
 def _left_out_distances(squares: Array) -> Array:

@@ -9,11 +9,13 @@ from nestling.decoding.steps import SUBWORD_IDS, Arrays, Subwords, Words
 from nestling.training.augmentation.arguments import ArgumentReplacer
 from nestling.training.augmentation.noise import Noise
 from nestling.training.augmentation.slot_replacement import Sample, SlotReplacer
+from nestling.training.data.draws import Draws
 from nestling.training.data.samples import few_enough_nodes
 from nestling.training.loop.plan import Plan
 from nestling.training.networks.base import Network
 
 _BATCHES_SORTED_TOGETHER = 100
+_MOST_REPEATS = 4
 
 
 def like_length_batches(instances: Sequence[Arrays], size: int, rng: random.Random) -> list[list[Arrays]]:
@@ -46,19 +48,28 @@ def endless_batches(
     network: Network,
     pipeline: Pipeline,
     plan: Plan,
+    draws: Draws | None = None,
 ) -> Iterator[list[Arrays]]:
-    """The same batches for the same seed, so that a resumed run can skip to where it stopped."""
+    """The same batches for the same seed, so that a resumed run can skip to where it stopped.
+
+    `samples` are the real examples. Where they are few beside the `draws`, each is read several times.
+    """
     replacer = (
         ArgumentReplacer(samples, plan.slot_replacement, pipeline)
         if pipeline.schema.tools
         else SlotReplacer(samples, plan.slot_replacement, _listed_words(pipeline))
     )
     noise = Noise(pipeline.tokenizer, words, plan.word_masking, plan.spoken_form)
+    repeats = min(_MOST_REPEATS, max(1, len(draws or ()) // (2 * len(samples) or 1)))
     for epoch in count():
         rng = random.Random(f"{pipeline.settings.seed} {epoch}")
         instances = []
-        for sample in samples:
+        for sample in [*samples] * repeats:
             augmented = noise.augment(replacer.augment(sample, rng), rng)
             fits = pipeline.fits(augmented.words) and few_enough_nodes(augmented.outline, pipeline)
             instances += network.featurise(*(augmented if fits else sample))
+        if draws:
+            instances = [draws.for_real_example(instance) for instance in instances]
+            for sample in draws.epoch(rng):
+                instances += network.featurise(*noise.augment(sample, rng))
         yield from like_length_batches(instances, plan.batch_size, rng)

@@ -1,19 +1,23 @@
 """Dev examples for a user who brought none."""
 
+import random
 import zlib
 from collections import Counter
 from collections.abc import Hashable, Sequence, Set
 from dataclasses import dataclass
+from itertools import islice
 
-from nestling.dataset import Example
+from nestling.dataset import Example, templates_of
 from nestling.decoding.gazetteer import key_of
 from nestling.outline import outline_of
 from nestling.runtime.manifest import digest_of
+from nestling.templates.drawing import Drawer
 from nestling.tree import Label, single_intents
 
 _SHARE = 0.1
 _LEAST, _MOST = 5, 1000
 _KEPT_OF_EACH = 5
+_LEAST_BESIDE_TEMPLATES, _DRAWN = 20, 150
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ def split_data(
     """`seen` are the fingerprints of what an earlier model has learnt, which would flatter this one."""
     if dev is not None:
         return Split(examples, dev, "given as dev data")
+    if templates_of(examples):
+        return _split_beside_templates(examples, seed, seen, chooses_intents)
     # What is added for a retrain tends to be what the earlier model found hard.
     is_retrain = 2 * sum(fingerprint(example) in seen for example in examples) > len(examples)
     new = "held out of the new texts" if is_retrain else "held out"
@@ -47,6 +53,23 @@ def split_data(
         if held:
             return Split(kept, held, source, is_held_out=True, is_typical=not is_retrain)
     return Split(examples, examples, "also trained on, as none could be spared")
+
+
+def _split_beside_templates(
+    examples: Sequence[Example], seed: int, seen: Set[int], chooses_intents: bool
+) -> Split:
+    """Real examples are the dev data, if enough can be spared. Drawn ones only show that training works."""
+    drawn = [example for example in examples if example.template]
+    kept, held = hold_out([own for own in examples if not own.template], seed, seen, chooses_intents)
+    if len(held) >= _LEAST_BESIDE_TEMPLATES:
+        return Split([*kept, *drawn], held, "held out of the real ones", is_held_out=True)
+    drawer, places = (
+        Drawer(templates_of(drawn), random.Random(f"dev {seed}")),
+        {own.template: own.place for own in drawn},
+    )
+    templates = islice(drawer.even_over_intents(), _DRAWN)
+    dev = [Example(tree, places[own], template=own) for own in templates if (tree := drawer.draw(own))]
+    return Split(examples, dev, "drawn from the templates")
 
 
 def hold_out(

@@ -10,6 +10,7 @@ from nestling.dataset import Example
 from nestling.decoding.pipeline import Parse, Pipeline
 from nestling.decoding.steps import SENTENCE_EMBEDDING, Array, Arrays, Request
 from nestling.errors import TextTooLongError
+from nestling.runtime.evaluation import as_far_as_given
 from nestling.training.networks.base import Network
 from nestling.training.networks.padding import padded
 from nestling.tree import Tree
@@ -50,7 +51,7 @@ def predictions_of(
 
     def prediction(example: Example, tree: Tree | None) -> Tree | Answer | None:
         if tree is None or example.calls is None:
-            return tree
+            return tree and as_far_as_given(tree, example, pipeline.schema)
         return values.answer(values.fill(tree, values.reference_time(example.now, None)))
 
     return list(map(prediction, examples, trees_of(parses)))

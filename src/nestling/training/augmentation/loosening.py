@@ -1,0 +1,123 @@
+"""Making a drawn sentence more like what people say: fillers, slips, and words that no template has."""
+
+import random
+import string
+from collections.abc import Sequence
+
+from nestling.outline import Outline
+from nestling.training.augmentation.slot_replacement import Sample
+from nestling.words import words_of
+
+_OPENERS = (
+    *(
+        "hey",
+        "ok",
+        "okay",
+        "so",
+        "now",
+        "um",
+        "uh",
+        "well",
+        "just",
+        "oh",
+        "please",
+        "yes",
+        "and",
+        "hey there,",
+    ),
+    *(
+        "can you",
+        "could you please",
+        "will you",
+        "would you mind",
+        "go ahead and",
+        "let's",
+        "can I",
+        "can we",
+    ),
+    *("I want to", "I need to", "I need you to", "I would like to", "I'd like you to", "do me a favor and"),
+)
+_FILLERS = ("um", "uh", "er", "like", "just", "please", "maybe", "this", "that", "my", "the", "a", "current")
+_CLOSERS = (
+    "please",
+    "now",
+    "right now",
+    "thanks",
+    "thank you",
+    "for me",
+    "again",
+    "okay",
+    "then",
+    "will you",
+)
+_OPENER_SHARE, _FILLER_SHARE, _CLOSER_SHARE, _SIGN_SHARE = 0.2, 0.15, 0.12, 0.3
+_STRAY_SHARE, _DROPPED_SHARE, _MISSPELT_SHARE = 0.15, 0.12, 0.2
+_LEAST_TO_DROP, _SHORTEST_MISSPELT = 4, 4  # words, and letters
+
+
+def loosened(sample: Sample[str], strays: Sequence[str], is_english: bool, rng: random.Random) -> Sample[str]:
+    """`strays` are any words of the language. The tree stays, as no word is put into a slot or taken out."""
+    if len(sample.words) >= _LEAST_TO_DROP and rng.random() < _DROPPED_SHARE:
+        sample = _with_one_dropped(sample, rng)
+    if rng.random() < _MISSPELT_SHARE:
+        sample = _with_one_misspelt(sample, rng)
+    if strays and rng.random() < _STRAY_SHARE:
+        sample = _inserted(sample, rng.choice(strays), rng.choice(_gaps(sample)))
+    if is_english and rng.random() < _FILLER_SHARE:
+        sample = _inserted(sample, rng.choice(_FILLERS), rng.choice(_gaps(sample)))
+    if is_english and rng.random() < _OPENER_SHARE:
+        sample = _inserted(sample, rng.choice(_OPENERS), 0)
+    if is_english and rng.random() < _CLOSER_SHARE:
+        sample = _inserted(sample, rng.choice(_CLOSERS), len(sample.words))
+    if rng.random() < _SIGN_SHARE:
+        sample = _inserted(sample, rng.choice("..?!"), len(sample.words))
+    return sample
+
+
+def _gaps(sample: Sample[str]) -> list[int]:
+    nodes = sample.outline.nodes
+    return [
+        gap for gap in range(len(sample.words) + 1) if not any(own.start < gap < own.end for own in nodes)
+    ]
+
+
+def _inserted(sample: Sample[str], text: str, gap: int) -> Sample[str]:
+    added = words_of(text)
+    return Sample([*sample.words[:gap], *added, *sample.words[gap:]], _moved(sample.outline, gap, len(added)))
+
+
+def _moved(outline: Outline, start: int, distance: int) -> Outline:
+    nodes = (
+        node._replace(start=node.start + distance, end=node.end + distance) if node.start >= start else node
+        for node in outline.nodes
+    )
+    return outline._replace(nodes=tuple(nodes))
+
+
+def _with_one_dropped(sample: Sample[str], rng: random.Random) -> Sample[str]:
+    words, outline = sample
+    index = rng.randrange(len(words))
+    if any(node.start <= index < node.end for node in outline.nodes):
+        return sample
+    return Sample([*words[:index], *words[index + 1 :]], _moved(outline, index, -1))
+
+
+def _with_one_misspelt(sample: Sample[str], rng: random.Random) -> Sample[str]:
+    words = list(sample.words)
+    if long := [
+        index for index, word in enumerate(words) if len(word) >= _SHORTEST_MISSPELT and word.isalpha()
+    ]:
+        word = words[index := rng.choice(long)]
+        at, letter = (
+            rng.randrange(1, len(word)),
+            rng.choice(string.ascii_lowercase if word.isascii() else word),
+        )
+        words[index] = rng.choice(
+            [
+                word[:at] + word[at + 1 :],
+                word[:at] + letter + word[at + 1 :],
+                word[:at] + rng.choice([letter, word[at]]) + word[at:],
+                word[: at - 1] + word[at] + word[at - 1] + word[at + 1 :],
+            ]
+        )
+    return Sample(words, sample.outline)
