@@ -53,6 +53,12 @@ class Line:
         return frozenset(child for _, child in self.links) - {NO_INTENT}
 
     @cached_property
+    def phrases(self) -> frozenset[tuple[str, Label]]:
+        """The words of each node below the root, with its label."""
+        nodes = list(self.tree.walk()) if self.tree else []
+        return frozenset((node.text.casefold(), node.full_label) for node in nodes[1:])
+
+    @cached_property
     def searched(self) -> str:
         """Its text and labels, as a search compares them."""
         return searchable(" ".join([self.tree.text if self.tree else "", *map(str, self.labels)]))

@@ -1,7 +1,7 @@
 """The labels that the page offers, and how often each has sat in each other: in the file or for the model."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from nestling.annotation.lines import Line, Link
@@ -12,6 +12,7 @@ from nestling.schema import Schema
 from nestling.settings import Settings
 from nestling.tree import NO_INTENT, Label, single_intents
 
+_LONGEST_PHRASE = 6  # words
 _OUT_OF_SCOPE = {name.casefold() for name in Settings().scope.intents}
 
 
@@ -19,6 +20,7 @@ class Vocabulary:
     def __init__(self) -> None:
         self._lines: set[Line] = set()
         self._links: Counter[Link] = Counter()
+        self._phrases: dict[str, Counter[Label]] = defaultdict(Counter)
         self._joined = 0  # lines with several intents on their root
 
     def update(self, lines: Iterable[Line]) -> None:
@@ -27,8 +29,20 @@ class Vocabulary:
         for step, changed in ((1, present - self._lines), (-1, self._lines - present)):
             for line in changed:
                 self._links.update(dict.fromkeys(line.links, step))
+                for phrase, label in line.phrases:
+                    self._phrases[phrase][label] += step
                 self._joined += step * bool(line.tree and single_intents(line.tree.full_label)[1:])
         self._lines = present
+
+    def precedents(self, text: str, words: Sequence[tuple[int, int]]) -> list[dict[str, Any]]:
+        """Each run of these words that has a label somewhere in the file, and how often."""
+        return [
+            {**_label(label), "first": first, "end": last + 1, "count": count}
+            for first, (start, _) in enumerate(words)
+            for last in range(first, min(len(words), first + _LONGEST_PHRASE))
+            for label, count in self._phrases.get(text[start : words[last][1]].casefold(), {}).items()
+            if count
+        ]
 
     def to_dict(self, pipeline: Pipeline | None) -> dict[str, Any]:
         schema = pipeline and pipeline.schema

@@ -174,7 +174,9 @@ class Workspace:
         """All that the page needs to edit one tree."""
         self._vocabulary.update(self._file.lines)
         vocabulary = self._vocabulary.to_dict(self._suggestions.pipeline if self._suggestions else None)
-        return {"id": id, "tree": tree.to_dict(), "words": _words(tree), "vocabulary": vocabulary}
+        words = _words(tree)
+        vocabulary["precedents"] = self._vocabulary.precedents(tree.text, words)
+        return {"id": id, "tree": tree.to_dict(), "words": words, "vocabulary": vocabulary}
 
 
 def _words(tree: Tree) -> list[tuple[int, int]]:

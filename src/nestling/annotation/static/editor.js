@@ -16,6 +16,8 @@ import { Picker } from "./picker.js";
 import { ToolGrammar } from "./tools.js";
 import { button, chip, stamp } from "./widgets.js";
 
+const SURE = 0.9;
+
 export class Editor {
   card = null; // as the server sent it
   nodes = [];
@@ -142,7 +144,7 @@ export class Editor {
 
   drawCommands() {
     const elsewhere = this.selection ? [] : this.#view.commands();
-    this.#parts.actions.replaceChildren(...this.#actions().map(drawCommand));
+    this.#parts.actions.replaceChildren(...this.#view.actions().map(drawCommand));
     this.#parts.keys.replaceChildren(...drawGroups({ ...editingCommands(this), "Go to": elsewhere }));
   }
 
@@ -188,9 +190,10 @@ export class Editor {
     const { noIntent, others, outcome } = this.#parts;
     const [root] = this.nodes;
     const node = this.node ?? (this.selection?.fields?.[1] ? undefined : this.selection?.fields?.[0].node);
-    this.canvas.draw(this.#tree(), this.card.words, { range: this.range, anchor: this.selection?.anchor, node });
+    this.canvas.draw(this.#tree(this.nodes.map((own) => withDoubtsOnly(own, own === root))), this.card.words, { range: this.range, anchor: this.selection?.anchor, node });
     const name = this.grammar.functions ? "Several calls" : "No intent";
-    noIntent.replaceChildren(...(root.kind ? [] : [button("", [name], () => this.select({ key: root.key }))]));
+    const sure = root.confidence == null ? "" : `${Math.round(root.confidence * 100)}%`;
+    noIntent.replaceChildren(...(root.kind ? [] : [button("", [name], () => this.select({ key: root.key })), sure]));
     others.hidden = Boolean(this.selection) || !this.card.tree.alternatives;
     outcome.hidden = !this.grammar.functions;
     this.#drawFields();
@@ -212,6 +215,11 @@ export class Editor {
     );
     this.#parts.alternatives.replaceChildren(...drawn);
   }
+}
+
+// A score on every box would hide the few that need a look. A root with no box has its own beside its button.
+function withDoubtsOnly(node, isRoot) {
+  return (isRoot ? node.kind : node.confidence < SURE) ? node : { ...node, confidence: undefined };
 }
 
 function drawField({ node, name, chosen, isRequired = true }, open) {

@@ -1,12 +1,14 @@
 // What may sit in what. Without tools any nesting is valid, and those that have been seen fit best.
 
-import { NO_INTENT, childrenOf, labelKey, labelOf, without } from "./draft.js";
+import { NO_INTENT, childrenOf, labelKey, labelOf, sameLabel, sameWords, without } from "./draft.js";
 
 export class Grammar {
   #counts = new Map();
   #kinds = new Set();
+  #precedents;
 
-  constructor({ labels, links, joins_intents, out_of_scope }) {
+  constructor({ labels, links, joins_intents, out_of_scope, precedents }) {
+    this.#precedents = precedents;
     this.labels = labels.filter(({ kind }) => kind !== null);
     this.joinsIntents = joins_intents;
     this.outOfScope = out_of_scope;
@@ -20,6 +22,11 @@ export class Grammar {
   count(parent, child) {
     const parents = parent?.kind === "intent" ? singleIntents(parent) : [parent];
     return parents.reduce((total, own) => total + (this.#counts.get(linkKey(own, child)) ?? 0), 0);
+  }
+
+  // How often the file gives this label to just these words.
+  precedents(range, label) {
+    return this.#precedents.find((own) => sameWords(own, range) && sameLabel(own, label))?.count ?? 0;
   }
 
   nests(parent, child) {

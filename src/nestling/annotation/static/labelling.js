@@ -109,15 +109,15 @@ export class Labelling {
   #show(state, isTyped) {
     this.#isTyped = isTyped;
     this.#parts.text.blur();
-    this.#parts.asking.hidden = true;
+    this.#parts.asking.hidden = this.#parts.waiting.hidden = true;
     this.#editor.root.hidden = false;
     this.#editor.show(state);
     this.#describe();
   }
 
   #ask() {
-    const { asking, text, back, undo } = this.#parts;
-    this.#editor.root.hidden = true;
+    const { asking, waiting, text, back, undo } = this.#parts;
+    this.#editor.root.hidden = waiting.hidden = true;
     asking.hidden = false;
     back.hidden = !this.#editor.card;
     undo.hidden = !back.hidden || this.#history.isEmpty;

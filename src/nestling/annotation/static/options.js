@@ -48,10 +48,10 @@ function toolsForWords(grammar, nodes, range, parents) {
     if (options.has(name) || !added.every(({ key }) => find(made, key))) return;
     const moved = parents.length > 1 || parent === nodes[0] ? movedEdges(grammar, nodes, range, path[0]) : null;
     const own = { path, nodes: made, fit: 2, count: -options.size };
-    options.set(name, path.length === 1 && moved ? { ...moved, count: own.count } : described(own, nodes, parent));
+    options.set(name, path.length === 1 && moved ? moved : described(own, nodes, parent));
   };
   for (const parent of parents) {
-    const isWithinCall = parent.kind === null && parents.some((own) => own.kind === "intent");
+    const isWithinCall = parent.kind === null && parents.some((own) => own.kind === "intent"); // and so not shared
     if (!isWithinCall) for (const path of grammar.paths(nodes, parent.key)) offer(nodes, parent, path);
   }
   if (parents.includes(nodes[0])) {
@@ -68,8 +68,10 @@ function movedEdges(grammar, nodes, range, label) {
   const near = grammar.count(label, label) ? [] : [parent, ...childrenOf(inserted(nodes, parent, [probe]), probe.key)];
   const node = [...nodes.filter((own) => crosses(own, range)), ...near].find((own) => own !== nodes[0] && sameLabel(own, label));
   if (!node) return null;
+  const isMove = !sameWords(node, range);
+  const isLikely = isMove && !(node === parent && node.kind === "intent"); // words in an intent are mostly its slot
   const made = grammar.settled(resized(nodes, node.key, range), node, nodes);
-  return { path: [label], nodes: made, fit: 2, count: Infinity, hint: sameWords(node, range) ? "as it is" : "moves its edges" };
+  return { path: [label], nodes: made, fit: 2, count: 0, isLikely, hint: isMove ? "moves its edges" : "as it is" };
 }
 
 export function forBox(grammar, nodes, key, typed) {

@@ -30,10 +30,6 @@ export class Picker {
     return this.#parts.filter.value;
   }
 
-  get isPointing() {
-    return this.#active >= 0;
-  }
-
   // `list` has a `title`, a `placeholder`, `options(typed)` and `ifNone`. One that `waits` has no option ready for Enter.
   open(list) {
     const { picker, title, filter } = this.#parts;
@@ -44,6 +40,7 @@ export class Picker {
     title.replaceChildren(...list.title);
     filter.placeholder = list.placeholder;
     this.#draw();
+    filter.scrollIntoView({ block: "nearest" });
     if (matchMedia("(hover: hover)").matches) this.focus(); // a phone's keyboard would cover the list
   }
 
@@ -57,7 +54,7 @@ export class Picker {
   }
 
   choose() {
-    if (this.isPointing) this.onChoose(this.#options[this.#active]);
+    if (this.#active >= 0) this.onChoose(this.#options[this.#active]);
   }
 
   #draw() {

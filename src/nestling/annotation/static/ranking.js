@@ -4,15 +4,17 @@ import { nameOf } from "./options.js";
 
 const [NONE, SCATTERED, WITHIN, WORD, START, WHOLE] = [0, 1, 2, 3, 4, 5];
 
-// The very name comes first, and a new label last. Among good matches, what fits the place leads.
+// The very name comes first, and a new label last. Among good matches, what fits the place leads,
+// and of that, what these very words have been called before.
 export function ranked(options, typed) {
   const letters = plain(typed);
   const ranks = options.map((option) => {
     const last = option.path?.at(-1);
     const names = option.path ? [last.label ?? "", ...option.path.map(nameOf)] : [option.name ?? "", option.text];
     const match = letters ? Math.max(...names.map((name) => matchOf(letters, name))) : START;
-    const rank = option.isNew ? [0, 0, 0, 0, 0, 0] : [1, match === WHOLE, match > SCATTERED, option.fit, match, option.count];
-    return { option, rank, isShown: option.isNew || match > NONE };
+    const { isNew, fit, isLikely = false, precedents = 0, count } = option;
+    const rank = isNew ? [false] : [true, match === WHOLE, match > SCATTERED, fit, match, precedents, isLikely, count];
+    return { option, rank, isShown: isNew || match > NONE };
   });
   return ranks.filter(({ isShown }) => isShown).sort((one, other) => compare(other.rank, one.rank)).map(({ option }) => option);
 }
