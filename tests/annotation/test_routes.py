@@ -108,6 +108,16 @@ def test_examples_that_an_editor_saved_over_can_be_put_back(start, path):
     assert client.get("status").json()["lost"] == 0 and list(nestling.read(path)) == TREES[:2]
 
 
+def test_a_correction_that_an_editor_saved_over_can_be_put_back(start, path):
+    write(path, TREES[:2])
+    client, corrected = start(), assemble(TREES[1].text, Label("intent", "OTHER"), ())
+    last = client.get("examples").json()["rows"][0]["id"]
+    client.post("save", json={"tree": corrected.to_dict(), "replaces": last})
+    write(path, TREES[:3])
+    client.post("lost", json={"put_back": True})
+    assert list(nestling.read(path)) == [TREES[0], corrected, TREES[2]]
+
+
 def test_the_file_is_searched_counted_and_checked(start, path):
     write(path, [*TREES, assemble("hi", Label("intent", "GO"), ())])
     path.write_text(path.read_text() + '{"text": "torn\n')

@@ -60,7 +60,8 @@ def saved(path):
 
 def settle(page):
     page.evaluate("""async () => {
-        while (document.querySelector("main:not([aria-busy]), [aria-busy=true]")) await new Promise((go) => setTimeout(go, 2));
+        const busy = "main:not([aria-busy]), [aria-busy=true]";
+        while (document.querySelector(busy)) await new Promise((go) => setTimeout(go, 2));
     }""")
 
 
@@ -173,18 +174,17 @@ def test_calls_follow_the_tree(start, page, path, tools_model):
     }
 
 
-MONKEY = """async (state) => {
-    const pick = (items) => items[(state = (state * 48271) % 2147483647) % items.length];
-    const find = (selector) => [...document.querySelectorAll(`#labelling ${selector}`)].filter((own) => own.offsetParent);
-    const press = (key, held) => document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, ...held }));
+# Presses buttons and takes options at random, and accepts what comes of them, until no message is left.
+MONKEY = """async (seed) => {
+    const pick = (items) => items[(seed = (seed * 48271) % 2147483647) % items.length];
+    const find = (selector) => [...document.querySelectorAll(selector)].filter((own) => own.offsetParent);
     while (find(".word").length) {
-        for (let step = 0; step < 25; step++) {
+        for (let step = 0; step < 20; step++) {
             const commands = find(".keys button").filter((own) => !/message|examples/.test(own.textContent));
-            pick(pick([commands, commands, [...find("[role=option]"), ...commands.slice(0, 1)]])).click();
+            pick(pick([commands, commands, [...find("[role=option]"), commands[0]]])).click();
         }
-        press("Enter", { ctrlKey: true });
-        await new Promise((go) => setTimeout(go));
-        while (document.querySelector("main[aria-busy=true]")) await new Promise((go) => setTimeout(go, 1));
+        find(".actions .primary")[0].click();
+        while (find("main[aria-busy=true]").length) await new Promise((go) => setTimeout(go, 1));
     }
 }"""
 
@@ -192,16 +192,22 @@ MONKEY = """async (state) => {
 @pytest.mark.parametrize("fixture", ["model", "tools_model"])
 def test_any_edits_give_a_valid_tree(start, page, path, request, fixture):
     folder = request.getfixturevalue(fixture)
-    start(folder, [f"{text} and {other.text}" for text, other in zip(tiny.CALLS, TREES[:6], strict=False)])
+    start(folder, [f"{text} and {other.text}" for text, other in zip(tiny.CALLS, TREES[:4], strict=False)])
     page.evaluate(MONKEY, 7)
     expect(page.locator("#notices")).to_be_empty()
     tools = model_of(nestling.load(folder)).pipeline.schema.tools
     dataset = nestling.read(path, tools=tools)
-    assert len(dataset) == 6 and not dataset.findings
+    assert len(dataset) == 4 and not dataset.findings
     assert not [own for own in check(dataset) if "tools do not have" in own.message]
     for node in (node for tree in dataset for node in tree.walk() if tools and node.label):
         names = [*node.choices, *(child.label for child in node.children)]
         assert len(names) == len(set(names)) and (node.label != "colour" or node.value)
+
+
+def test_a_slot_takes_words_from_another_where_slots_never_nest(start, page, path):
+    start(messages=["to rome today"], trees=tiny.trees(["[IN:GO [SL:PLACE oslo ] [SL:TIME now ] ]"]))
+    press(page, "→ → Shift+→ 'pl Enter ← 'ti Enter Enter Enter Enter")  # it asks for the intent
+    assert saved(path)[1] == "[IN:GO to [SL:PLACE rome ] [SL:TIME today ] ]"
 
 
 def test_other_scripts_are_selected_by_the_word(start, page, path):

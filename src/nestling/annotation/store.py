@@ -17,6 +17,7 @@ from nestling.formats.source import SAMPLE_SIZE, read_bytes
 from nestling.tree import Tree
 
 _ATTEMPTS = 20
+_CHANGED_ELSEWHERE = "this example has been changed or removed elsewhere, and was left so"
 
 
 class ConflictError(NestlingError):
@@ -64,6 +65,9 @@ class ExampleFile:
         self._content = content
         self.version += 1
 
+    def has(self, line: Line | None) -> bool:
+        return line is not None and line.content in self._by_content
+
     def find(self, id: str | None) -> Line | None:
         return next((line for line in self.lines if line.id == id), None) if id else None
 
@@ -82,7 +86,7 @@ class ExampleFile:
         with self._writing():
             self.refresh()
             if (line := self.find(id)) is None:
-                raise ConflictError("this example has been changed or removed elsewhere, and was left so")
+                raise ConflictError(_CHANGED_ELSEWHERE)
             return self._apply(line, None)
 
     def undo(self, change: Change) -> None:
@@ -90,10 +94,10 @@ class ExampleFile:
             self.refresh()
             self._apply(change.after, change.before, change.position)
 
-    def put_back(self, line: Line) -> None:
+    def redo(self, change: Change) -> None:
         with self._writing():
             self.refresh()
-            self._apply(None, line)
+            self._apply(change.before if self.has(change.before) else None, change.after)
 
     def _apply(self, before: Line | None, after: Line | None, index: int | None = None) -> Change:
         for _ in range(_ATTEMPTS):
@@ -125,8 +129,8 @@ class ExampleFile:
         mark = BOM_UTF8 * self._content.startswith(BOM_UTF8)
         rows = self._content.removeprefix(mark).splitlines(keepends=True)
         if before is not None:
-            if before.content not in self._by_content:
-                raise ConflictError("this example has been changed or removed elsewhere, and was left so")
+            if not self.has(before):
+                raise ConflictError(_CHANGED_ELSEWHERE)
             index = self.lines.index(self._by_content[before.content])
         rows[index : index + (before is not None)] = [after.content + self._line_end] if after else []
         with replacing(self.path.resolve()) as file:

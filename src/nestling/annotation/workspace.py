@@ -31,7 +31,7 @@ class Workspace:
         self._vocabulary = Vocabulary()
         self._review: tuple[int, Review] | None = None
         self._changes: list[Change] = []
-        self._written: dict[str, Line] = {}  # by text: what was saved here, and should be in the file still
+        self._written: dict[str, Change] = {}  # by text: what was saved here, and should be in the file still
         self._lock = threading.RLock()
         self.retraining = Retraining(recipe, self._switch_to)
         if self._suggestions:
@@ -120,8 +120,7 @@ class Workspace:
                 raise DataError("there is no such change to undo")
             change = self._changes[number]
             self._file.undo(change)
-            was_saved_here = any(own.after is change.before for own in self._changes)
-            self._note(change.after, change.before if was_saved_here else None)
+            self._note(change.after, [own for own in self._changes[:number] if own.after is change.before])
 
     def skip(self, text: str, is_skipped: bool) -> None:
         with self._lock:
@@ -133,26 +132,30 @@ class Workspace:
 
     def settle_lost(self, put_back: bool) -> None:
         with self._current() as file:
-            for text, line in self._lost().items():
+            for text in self._lost():
                 if put_back:
-                    file.put_back(line)
+                    file.redo(self._written[text])
                 else:
                     del self._written[text]
 
-    def _lost(self) -> dict[str, Line]:
+    def _lost(self) -> list[str]:
         """Either they were deleted by hand, or an editor saved an older copy of the file over them."""
-        return {text: line for text, line in self._written.items() if text not in self._file.by_text}
+        file = self._file
+        return [
+            text
+            for text, change in self._written.items()
+            if text not in file.by_text or (file.has(change.before) and not file.has(change.after))
+        ]
 
     def _made(self, change: Change) -> int:
-        self._note(change.before, change.after)
+        self._note(change.before, [change])
         self._changes.append(change)
         return len(self._changes) - 1
 
-    def _note(self, removed: Line | None, added: Line | None) -> None:
+    def _note(self, removed: Line | None, standing: Sequence[Change]) -> None:
         if removed and removed.tree:
             self._written.pop(removed.tree.text, None)
-        if added and added.tree:
-            self._written[added.tree.text] = added
+        self._written |= {own.after.tree.text: own for own in standing if own.after and own.after.tree}
 
     def _switch_to(self, folder: Path) -> None:
         suggestions = Suggestions(folder)

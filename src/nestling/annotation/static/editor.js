@@ -6,7 +6,7 @@ import { drawTree } from "./drawing/tree.js";
 import { Canvas, rangeOf } from "./canvas.js";
 import { post } from "./client.js";
 import { drawCommand, drawGroups, drawKey, keyOf, obey } from "./commands.js";
-import { changed, find, fromTree, newNode, resized, sameWords, toTree, without } from "./draft.js";
+import { changed, find, fromTree, newNode, parentOf, resized, sameWords, toTree, without } from "./draft.js";
 import { editingCommands } from "./editing.js";
 import { Grammar } from "./grammar.js";
 import { listFor } from "./lists.js";
@@ -25,6 +25,7 @@ export class Editor {
   selection = null;
   caret = 0; // where selecting by keyboard goes on
   #earlier = [];
+  #wasAskedForIntent = false;
   #valued = Promise.resolve();
   #parts = stamp("editor");
   #view;
@@ -64,9 +65,10 @@ export class Editor {
     const { vocabulary } = card;
     Object.assign(this, { card, caret: 0, grammar: new (vocabulary.tools.length ? ToolGrammar : Grammar)(vocabulary) });
     this.#earlier = earlier;
-    this.#parts.calls.replaceChildren();
+    this.#wasAskedForIntent = false;
     this.#drawAlternatives();
     this.#set(nodes, null);
+    this.#parts.actions.scrollIntoView({ block: "nearest" });
   }
 
   describe(...parts) {
@@ -125,10 +127,11 @@ export class Editor {
     await this.#valued;
     const { grammar, nodes } = this;
     const field = grammar.fields(nodes).find(({ name, chosen }) => !name && !chosen.length);
-    const isBare = nodes[0].kind === null && (grammar.functions ? !nodes.some(({ kind }) => kind === "intent") : !nodes[1] && !grammar.isIntentOptional);
-    if (field) this.select({ fields: [field] });
-    else if (isBare && !(this.isEdited && !grammar.functions)) this.select({ key: nodes[0].key });
-    else return this.#tree(grammar.finished(nodes));
+    // Without tools, a user who insists may leave it out.
+    const lacksIntent = grammar.lacksIntent(nodes) && (grammar.functions || !this.#wasAskedForIntent);
+    if (!field && !lacksIntent) return this.#tree(grammar.finished(nodes));
+    this.#wasAskedForIntent = !field;
+    this.select(field ? { fields: [field] } : { key: nodes[0].key });
     tell(field ? `Choose what “${this.textOf(field.node)}” means first` : "Choose an intent first");
     return null;
   }
@@ -202,9 +205,9 @@ export class Editor {
 
   #drawFields() {
     const fields = this.grammar.fields(this.nodes);
-    const parents = (field) => (field.name ? field.node : (this.nodes.findLast((own) => own.kind === "intent" && own.first <= field.node.first && field.node.end <= own.end) ?? field.node));
-    const rows = [...Map.groupBy(fields, parents)].map(([owner, own]) =>
-      element("div", "", [chip(owner, owner.label), ...own.map((field) => drawField(field, () => this.select({ fields: [field] })))]),
+    const ownerOf = ({ node, name }) => (name ? node : parentOf(this.nodes, node.key));
+    const rows = [...Map.groupBy(fields, ownerOf)].map(([owner, own]) =>
+      element("div", "", [chip(owner, owner.label ?? "shared"), ...own.map((field) => drawField(field, () => this.select({ fields: [field] })))]),
     );
     this.#parts.fields.replaceChildren(...rows);
   }

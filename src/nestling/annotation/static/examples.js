@@ -59,7 +59,7 @@ export class Examples {
     const editor = this.#editor;
     return [
       { name: "Save", keys: ["Enter", "Ctrl+Enter"], className: "primary", run: () => attempt(async () => this.#save(await editor.finished())) },
-      { name: "Cancel", keys: ["Escape"], run: () => this.#close() },
+      { name: "Cancel", keys: ["Escape"], run: () => this.#cancel() },
       { name: "Out of scope", keys: ["O"], run: () => attempt(() => this.#save(editor.outOfScope())) },
       { name: "Delete example", keys: ["X"], run: () => attempt(async () => this.#done((await post("delete", { id: editor.card.id })).change, "Deleted")) },
       { name: "Undo", keys: ["U", "Ctrl+Z"], isOff: !editor.isEdited, run: () => editor.undo() },
@@ -67,12 +67,15 @@ export class Examples {
   }
 
   async #open({ id, line, findings }) {
-    const card = await get("example", { id });
+    this.#edit({ card: await get("example", { id }) }, line, findings);
+  }
+
+  #edit(state, line, findings = []) {
     this.#opened = line;
     document.activeElement.blur();
     this.#parts.browsing.hidden = true;
     this.#editor.root.hidden = false;
-    this.#editor.show({ card });
+    this.#editor.show(state);
     this.#editor.describe(element("span", "", [`Line ${line.toLocaleString("en")}`]), ...findings.map(drawRemark));
     scrollTo(0, 0);
   }
@@ -91,6 +94,16 @@ export class Examples {
       });
     }
     await this.#load();
+    this.#close();
+  }
+
+  #cancel() {
+    const [{ state, isEdited }, line] = [this.#editor, this.#opened];
+    if (isEdited) {
+      this.#history.add(() => this.#edit(state, line));
+      tell("Not saved. Undo brings your edits back");
+      this.#drawKeys();
+    }
     this.#close();
   }
 
@@ -136,7 +149,11 @@ export class Examples {
     parts.labels.replaceChildren(...labels.map((own) => this.#drawFilter("label", own.key, [chip(own, own.key)], own.count)));
     parts.findings.replaceChildren(...findings.flatMap((own) => this.#drawFinding(own)));
     parts.clean.hidden = findings.length > 0;
-    parts.listKeys.replaceChildren(...drawGroups(this.#commands()));
+    this.#drawKeys();
+  }
+
+  #drawKeys() {
+    this.#parts.listKeys.replaceChildren(...drawGroups(this.#commands()));
   }
 
   #drawRow(row) {

@@ -33,9 +33,10 @@ export class Grammar {
     return this.#kinds.has(`${parent.kind} ${child.kind}`);
   }
 
-  // Whether a text may well have no intent.
-  get isIntentOptional() {
-    return this.count(null, NO_INTENT) > 0;
+  // Among entities alone, none is wanted.
+  lacksIntent([root, child]) {
+    const isWanted = !child || this.labels.some((label) => this.count(null, label));
+    return root.kind === null && isWanted && !this.count(null, NO_INTENT);
   }
 
   // After a node has taken new words: in data where slots never hold slots, it replaces those that it covers.

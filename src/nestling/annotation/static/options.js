@@ -100,7 +100,8 @@ export function forIntent(grammar, nodes, typed) {
     return label.kind === "slot" || sameLabel(label, root) ? [] : [{ path: [label], nodes: relabelled(nodes, root.key, label), fit, count }];
   };
   const options = [...withNew(grammar, typed, ["intent"], option), ...option(NO_INTENT)];
-  return grammar.joinsIntents && root.kind ? [...toggledIntents(grammar, nodes), ...options] : options;
+  if (!grammar.joinsIntents || !root.kind) return options;
+  return [...toggledIntents(grammar, nodes), ...options.map((own) => ({ hint: "alone", ...own }))];
 }
 
 // Where a text may have several intents, each can be added or taken away.

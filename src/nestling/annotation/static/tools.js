@@ -29,6 +29,10 @@ export class ToolGrammar extends Grammar {
     return below(this.#placed(nodes).get(key) ?? NOTHING);
   }
 
+  lacksIntent(nodes) {
+    return !nodes.some(({ kind }) => kind === "intent");
+  }
+
   settled(nodes, node) {
     return this.conformed(nodes, [node]);
   }
