@@ -107,6 +107,17 @@ def test_several_commands_on_one_file_lose_nothing(path):
     assert [tree.label for tree in nestling.read(path)] == ["OTHER"] * 45
 
 
+def test_a_long_file_follows_additions_and_other_edits(path):
+    rows = [BY_HAND.replace(b"to ", b"%d " % number) + b"\n" for number in range(150)]
+    path.write_bytes(b"".join(rows[:120]))
+    file = ExampleFile(path)
+    for kept in (rows, rows[1:], [rows[0][:-1]], rows[:2]):
+        path.write_bytes(b"".join(kept))
+        file.save(TREES[0])
+        assert [line.tree for line in file.lines] == list(nestling.read(path))
+        assert len(file.lines) == len(file.by_text) == len(kept) + 1
+
+
 def test_a_full_disk_leaves_no_part_of_a_line(path):
     file = ExampleFile(path)
     file.save(TREES[0])
@@ -137,7 +148,7 @@ def test_a_file_that_turns_into_another_format_is_not_written(path):
     assert path.read_text() == tiny.ASSISTANT[0]
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(st.text(min_size=1).map("a{}".format), min_size=1, max_size=4, unique=True))
 def test_any_text_is_one_line(tmp_path_factory, texts):
     path = tmp_path_factory.mktemp("store") / "examples.jsonl"

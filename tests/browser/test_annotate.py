@@ -15,6 +15,7 @@ from nestling.annotation.app import make_app
 from nestling.annotation.retraining import Recipe
 from nestling.annotation.workspace import Workspace
 from nestling.calls.from_tools import calls_of
+from nestling.reading import scan
 from nestling.runtime.parser import model_of
 from nestling.scoring import check
 
@@ -55,7 +56,7 @@ def write(path, trees):
 
 
 def saved(path):
-    return [str(tree) for tree in nestling.reading.scan(path)]
+    return [str(tree) for tree in scan(path)]
 
 
 def settle(page):

@@ -16,6 +16,7 @@ from nestling.formats.findings import Fault
 from nestling.formats.source import SAMPLE_SIZE, read_bytes
 from nestling.tree import Tree
 
+_HEAD = 2 * SAMPLE_SIZE  # the lines that tell the format, of which some may be blank
 _ATTEMPTS = 20
 _CHANGED_ELSEWHERE = "this example has been changed or removed elsewhere, and was left so"
 
@@ -57,11 +58,16 @@ class ExampleFile:
         """Only the lines that are new are parsed."""
         if (content := self._read()) == self._content:
             return
-        contents = content.removeprefix(BOM_UTF8).splitlines()
-        check_content(self.path, b"\n".join(contents[: 2 * SAMPLE_SIZE]))
-        self.lines = [self._by_content.get(own) or Line.read(own) for own in contents]
-        self._by_content = {line.content: line for line in self.lines}
-        self.by_text = {line.tree.text: line for line in self.lines if line.tree}
+        if len(self.lines) > _HEAD and self._content.endswith(b"\n") and content.startswith(self._content):
+            added = [self._line(own) for own in content[len(self._content) :].splitlines()]
+        else:
+            contents = content.removeprefix(BOM_UTF8).splitlines()
+            check_content(self.path, b"\n".join(contents[:_HEAD]))
+            added = [self._line(own) for own in contents]
+            self.lines, self._by_content, self.by_text = [], {}, {}
+        self.lines += added
+        self._by_content |= {line.content: line for line in added}
+        self.by_text |= {line.tree.text: line for line in added if line.tree}
         self._content = content
         self.version += 1
 
@@ -99,6 +105,9 @@ class ExampleFile:
             self.refresh()
             self._apply(change.before if self.has(change.before) else None, change.after)
 
+    def _line(self, content: bytes) -> Line:
+        return self._by_content.get(content) or Line.read(content)
+
     def _apply(self, before: Line | None, after: Line | None, index: int | None = None) -> Change:
         for _ in range(_ATTEMPTS):
             try:
@@ -131,7 +140,7 @@ class ExampleFile:
         if before is not None:
             if not self.has(before):
                 raise ConflictError(_CHANGED_ELSEWHERE)
-            index = self.lines.index(self._by_content[before.content])
+            index = [line.content for line in self.lines].index(before.content)
         rows[index : index + (before is not None)] = [after.content + self._line_end] if after else []
         with replacing(self.path.resolve()) as file:
             file.write(b"".join([mark, *rows]))
