@@ -207,8 +207,14 @@ def test_any_edits_give_a_valid_tree(start, page, path, request, fixture):
 
 def test_a_slot_takes_words_from_another_where_slots_never_nest(start, page, path):
     start(messages=["to rome today"], trees=tiny.trees(["[IN:GO [SL:PLACE oslo ] [SL:TIME now ] ]"]))
-    press(page, "→ → Shift+→ 'pl Enter ← 'ti Enter Enter Enter Enter")  # it asks for the intent
+    press(page, "→ → Shift+→ 'pl Enter ← 'ti Enter Enter Enter ↓ Enter Enter")  # it asks for the intent
     assert saved(path)[1] == "[IN:GO to [SL:PLACE rome ] [SL:TIME today ] ]"
+
+
+def test_intents_are_added_to_a_text_and_taken_away(start, page, path):
+    start(messages=["hello there"], trees=tiny.trees(["[IN:GO+STOP go and stop ]", "[IN:HELLO hi ]"]))
+    press(page, "i 'he Enter i 'st Enter i 'go Enter i 'st Enter Enter")
+    assert saved(path)[2] == "[IN:GO+HELLO hello there ]"
 
 
 def test_other_scripts_are_selected_by_the_word(start, page, path):

@@ -1,5 +1,9 @@
 """A short tour of the pages in Firefox. `TEST_BROWSER=firefox` runs the other tests there too."""
 
+import re
+import subprocess
+import sys
+
 import pytest
 import tiny
 
@@ -32,3 +36,17 @@ def test_the_report_is_sorted_and_filtered(page, model, tmp_path):
     expect(labels.locator("tbody th")).to_have_text(["IN:GO", "IN:EVENT", "IN:HELLO"])
     page.get_by_title("wanted IN:GO, got IN:HELLO").click()
     expect(page.locator("article:visible .place")).to_have_text(["tree:1", "tree:3"])
+
+
+def test_a_message_is_labelled(page, tmp_path):
+    command = [sys.executable, "-m", "nestling", "annotate", tmp_path / "new.jsonl", "--no-browser"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            page.goto(re.search(r"http://\S+", process.stderr.readline())[0])
+            page.get_by_label("Message").press_sequentially("to oslo\n")
+            page.locator(".word").last.click()
+            page.keyboard.type("PLACE\n\n")
+            expect(page.locator("#told")).to_have_text("Saved")
+        finally:
+            process.kill()
+    assert list(nestling.read(tmp_path / "new.jsonl")) == tiny.trees(["to [SL:PLACE oslo ]"])

@@ -2,6 +2,7 @@
 
 import { Examples } from "./examples.js";
 import { Labelling } from "./labelling.js";
+import { dismiss } from "./notices.js";
 import { watchStatus } from "./status.js";
 
 const views = {
@@ -13,6 +14,7 @@ let shown;
 
 function show(name) {
   shown = views[name];
+  dismiss("conflict");
   for (const view of Object.values(views)) view.root.hidden = view !== shown;
   for (const tab of tabs) tab.ariaCurrent = String(tab.dataset.view === name);
   document.activeElement.blur();
@@ -27,7 +29,8 @@ addEventListener("mousedown", (event) => event.target.closest("button") && event
 
 addEventListener("keydown", (event) => {
   const { target, key } = event;
-  const isOwn = target.matches("input:not([role=combobox])") || (target.matches("button") && ["Enter", " "].includes(key));
+  const isOwn =
+    target.matches("input:not([role=combobox])") || (target.matches("button") && ["Enter", " "].includes(key));
   if (!isOwn && !event.isComposing) shown.onKey(event);
 });
 

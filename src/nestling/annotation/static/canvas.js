@@ -39,10 +39,14 @@ export class Canvas {
   #handle(node, edge) {
     const handle = Object.assign(element("span", `handle ${edge}`), { title: "Drag to move this edge" });
     const rangeTo = (word) =>
-      edge === "first" ? { first: Math.min(word, node.end - 1), end: node.end } : { first: node.first, end: Math.max(word, node.first) + 1 };
+      edge === "first"
+        ? { first: Math.min(word, node.end - 1), end: node.end }
+        : { first: node.first, end: Math.max(word, node.first) + 1 };
     handle.addEventListener("pointerdown", (event) => {
       event.stopPropagation();
-      this.#drag(edge === "first" ? node.first : node.end - 1, rangeTo, (word) => this.#on.edges(node.key, rangeTo(word)));
+      this.#drag(edge === "first" ? node.first : node.end - 1, rangeTo, (word) =>
+        this.#on.edges(node.key, rangeTo(word)),
+      );
     });
     return handle;
   }
@@ -52,7 +56,11 @@ export class Canvas {
     const box = target.closest(".nl-node");
     if (Number.isInteger(word)) {
       const anchor = shiftKey ? (this.#anchor ?? word) : word;
-      this.#drag(word, (focus) => rangeOf(anchor, focus), (focus) => this.#on.words(anchor, focus));
+      this.#drag(
+        word,
+        (focus) => rangeOf(anchor, focus),
+        (focus) => this.#on.words(anchor, focus),
+      );
     } else if (box && (target.closest(".nl-label") || !box.parentNode.matches(".nl-root"))) {
       this.#on.box(Number(box.dataset.key));
     } else {

@@ -10,7 +10,11 @@ export function keyOf(event) {
   const isSign = [...key].length === 1 && key !== " ";
   // On an Arabic or Russian layout, the letter that the key has in English.
   if (isSign && key > "\u024f" && event.code.startsWith("Key")) key = event.code.slice(3);
-  const held = [(event.ctrlKey || event.metaKey) && "Ctrl", event.altKey && "Alt", event.shiftKey && !isSign && "Shift"];
+  const held = [
+    (event.ctrlKey || event.metaKey) && "Ctrl",
+    event.altKey && "Alt",
+    event.shiftKey && !isSign && "Shift",
+  ];
   return [...held.filter(Boolean), isSign ? key.toUpperCase() : key.replace(" ", "Space")].join("+");
 }
 
@@ -24,15 +28,24 @@ export function obey(commands, event) {
 }
 
 export function drawKey(key) {
-  return element("span", "key", key.split(/\+(?!$)/).map((part) => element("kbd", "", [SIGNS[part] ?? part])));
+  return element(
+    "span",
+    "key",
+    key.split(/\+(?!$)/).map((part) => element("kbd", "", [SIGNS[part] ?? part])),
+  );
 }
 
 export function drawCommand({ name, keys = [], run, isOff = false, className = "" }) {
   const hint = keys.slice(0, 1).map((key) => Object.assign(drawKey(key), { ariaHidden: "true" }));
-  return Object.assign(button(className, [element("span", "", [name]), ...hint], () => run()), { disabled: isOff });
+  return Object.assign(
+    button(className, [element("span", "", [name]), ...hint], () => run()),
+    { disabled: isOff },
+  );
 }
 
 export function drawGroups(groups) {
   const shown = Object.entries(groups).map(([title, commands]) => [title, commands.filter(({ name }) => name)]);
-  return shown.flatMap(([title, commands]) => (commands.length ? [element("section", "", [element("h2", "", [title]), ...commands.map(drawCommand)])] : []));
+  return shown.flatMap(([title, commands]) =>
+    commands.length ? [element("section", "", [element("h2", "", [title]), ...commands.map(drawCommand)])] : [],
+  );
 }

@@ -52,7 +52,8 @@ export function childrenOf(nodes, key) {
   return nodes.filter((_, number) => nodes[parents[number]]?.key === key);
 }
 
-export const changed = (nodes, key, changes) => nodes.map((node) => (node.key === key ? { ...node, ...changes } : node));
+export const changed = (nodes, key, changes) =>
+  nodes.map((node) => (node.key === key ? { ...node, ...changes } : node));
 export const without = (nodes, removed) => nodes.filter((node) => !removed.some(({ key }) => key === node.key));
 
 export function relabelled(nodes, key, label) {
@@ -68,7 +69,8 @@ export const around = (nodes, range) => nodes.filter((node) => contains(node, ra
 export function inserted(nodes, parent, added) {
   const [range] = added;
   const place = nodes.indexOf(parent) + 1;
-  const isInTheWay = (node, number) => crosses(node, range) || (number >= place && contains(node, range) && !sameWords(node, range));
+  const isInTheWay = (node, number) =>
+    crosses(node, range) || (number >= place && contains(node, range) && !sameWords(node, range));
   const kept = nodes.map((node, number) => (isInTheWay(node, number) ? clearOf(node, range) : node));
   return ordered(kept.toSpliced(place, 0, ...added));
 }

@@ -30,8 +30,13 @@ function atRest(editor, { back, on }) {
     { name: "Select a box", keys: ["ArrowDown"], isOff: !nodes[1], run: box(nodes[1]) },
     { keys: ["ArrowUp"], isOff: !nodes[1], run: box(nodes.at(-1)) },
     { name: "Change the intent", keys: ["I"], run: box(nodes[0]) },
-    ...(grammar.functions ? [{ name: "Choose a value", keys: ["="], isOff: !fields.length, run: () => editor.select({ fields }) }] : []),
-    ...(card.tree.alternatives ?? []).map((_, number) => ({ keys: [String(number + 1)], run: () => editor.takeAlternative(number) })),
+    ...(grammar.functions
+      ? [{ name: "Choose a value", keys: ["="], isOff: !fields.length, run: () => editor.select({ fields }) }]
+      : []),
+    ...(card.tree.alternatives ?? []).map((_, number) => ({
+      keys: [String(number + 1)],
+      run: () => editor.takeAlternative(number),
+    })),
   ];
 }
 
@@ -57,7 +62,9 @@ function onBox(editor, { back, on }) {
   const step = (by) => () => editor.select({ key: boxes.at((boxes.indexOf(node) + by) % boxes.length).key });
   const move = (first, end) => () => editor.resize(node.key, { first: node.first + first, end: node.end + end });
   const under = (parent) => () => editor.select({ anchor: node.first, focus: node.end - 1, parent: parent.key });
-  const fields = grammar.fields(nodes).filter((field) => nodes.indexOf(field.node) >= nodes.indexOf(node) && contains(node, field.node));
+  const fields = grammar
+    .fields(nodes)
+    .filter((field) => nodes.indexOf(field.node) >= nodes.indexOf(node) && contains(node, field.node));
   return [
     { name: "Delete", keys: ["Delete", "Backspace"], run: () => editor.remove(node) },
     ...(fields.length ? [{ name: "Choose a value", keys: ["="], run: () => editor.select({ fields }) }] : []),

@@ -10,7 +10,7 @@ import { changed, find, fromTree, newNode, parentOf, resized, sameWords, toTree,
 import { editingCommands } from "./editing.js";
 import { Grammar } from "./grammar.js";
 import { listFor } from "./lists.js";
-import { tell } from "./notices.js";
+import { dismiss, tell } from "./notices.js";
 import { nameOf } from "./options.js";
 import { Picker } from "./picker.js";
 import { ToolGrammar } from "./tools.js";
@@ -34,7 +34,11 @@ export class Editor {
   constructor(view) {
     this.#view = view;
     this.root = this.#parts.root;
-    this.picker = new Picker(this.#parts, ({ nodes }) => this.#choose(nodes), () => this.drawCommands());
+    this.picker = new Picker(
+      this.#parts,
+      ({ nodes }) => this.#choose(nodes),
+      () => this.drawCommands(),
+    );
     this.canvas = new Canvas(this.#parts.canvas, {
       words: (anchor, focus) => this.select({ anchor, focus }),
       box: (key) => this.select({ key }),
@@ -78,7 +82,7 @@ export class Editor {
   select(selection) {
     this.selection = selection;
     this.caret = this.range?.end ?? this.caret;
-    this.picker.open(selection && listFor(this));
+    this.picker.open(selection && { waits: selection.waits, ...listFor(this) });
     this.#draw();
   }
 
@@ -131,16 +135,21 @@ export class Editor {
     const lacksIntent = grammar.lacksIntent(nodes) && (grammar.functions || !this.#wasAskedForIntent);
     if (!field && !lacksIntent) return this.#tree(grammar.finished(nodes));
     this.#wasAskedForIntent = !field;
-    this.select(field ? { fields: [field] } : { key: nodes[0].key });
+    this.select({ ...(field ? { fields: [field] } : { key: nodes[0].key }), waits: true }); // another Enter picks nothing
     tell(field ? `Choose what “${this.textOf(field.node)}” means first` : "Choose an intent first");
     return null;
   }
 
   onKey(event) {
     const key = keyOf(event);
-    const isTyping = this.selection && ([...key].length === 1 || (this.picker.typed && /Left|Right|Space|Delete|Ctrl\+Z/.test(key)));
+    const isTyping =
+      this.selection && ([...key].length === 1 || (this.picker.typed && /Left|Right|Space|Delete|Ctrl\+Z/.test(key)));
     const groups = editingCommands(this);
-    const commands = [...Object.values(groups).flat(), ...this.#actions(), ...(this.selection ? [] : this.#view.commands())];
+    const commands = [
+      ...Object.values(groups).flat(),
+      ...this.#actions(),
+      ...(this.selection ? [] : this.#view.commands()),
+    ];
     if (isTyping && (this.picker.typed || key !== "=")) this.picker.focus();
     else obey(commands, event);
   }
@@ -171,6 +180,7 @@ export class Editor {
   }
 
   #set(nodes, selection) {
+    dismiss("conflict"); // it was about the tree before
     this.nodes = nodes;
     this.select(selection);
     if (!this.grammar.functions) return;
@@ -193,7 +203,11 @@ export class Editor {
     const { noIntent, others, outcome } = this.#parts;
     const [root] = this.nodes;
     const node = this.node ?? (this.selection?.fields?.[1] ? undefined : this.selection?.fields?.[0].node);
-    this.canvas.draw(this.#tree(this.nodes.map((own) => withDoubtsOnly(own, own === root))), this.card.words, { range: this.range, anchor: this.selection?.anchor, node });
+    this.canvas.draw(this.#tree(this.nodes.map((own) => withDoubtsOnly(own, own === root))), this.card.words, {
+      range: this.range,
+      anchor: this.selection?.anchor,
+      node,
+    });
     const name = this.grammar.functions ? "Several calls" : "No intent";
     const sure = root.confidence == null ? "" : `${Math.round(root.confidence * 100)}%`;
     noIntent.replaceChildren(...(root.kind ? [] : [button("", [name], () => this.select({ key: root.key })), sure]));
@@ -207,7 +221,10 @@ export class Editor {
     const fields = this.grammar.fields(this.nodes);
     const ownerOf = ({ node, name }) => (name ? node : parentOf(this.nodes, node.key));
     const rows = [...Map.groupBy(fields, ownerOf)].map(([owner, own]) =>
-      element("div", "", [chip(owner, owner.label ?? "shared"), ...own.map((field) => drawField(field, () => this.select({ fields: [field] })))]),
+      element("div", "", [
+        chip(owner, owner.label ?? "shared"),
+        ...own.map((field) => drawField(field, () => this.select({ fields: [field] }))),
+      ]),
     );
     this.#parts.fields.replaceChildren(...rows);
   }

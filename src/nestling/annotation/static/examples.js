@@ -58,10 +58,19 @@ export class Examples {
   #actions() {
     const editor = this.#editor;
     return [
-      { name: "Save", keys: ["Enter", "Ctrl+Enter"], className: "primary", run: () => attempt(async () => this.#save(await editor.finished())) },
+      {
+        name: "Save",
+        keys: ["Enter", "Ctrl+Enter"],
+        className: "primary",
+        run: () => attempt(async () => this.#save(await editor.finished())),
+      },
       { name: "Cancel", keys: ["Escape"], run: () => this.#cancel() },
       { name: "Out of scope", keys: ["O"], run: () => attempt(() => this.#save(editor.outOfScope())) },
-      { name: "Delete example", keys: ["X"], run: () => attempt(async () => this.#done((await post("delete", { id: editor.card.id })).change, "Deleted")) },
+      {
+        name: "Delete example",
+        keys: ["X"],
+        run: () => attempt(async () => this.#done((await post("delete", { id: editor.card.id })).change, "Deleted")),
+      },
       { name: "Undo", keys: ["U", "Ctrl+Z"], isOff: !editor.isEdited, run: () => editor.undo() },
     ];
   }
@@ -139,14 +148,31 @@ export class Examples {
   #draw({ rows, found, page, page_size: size, labels, findings }) {
     const parts = this.#parts;
     const { label, finding, words } = this.#search;
-    const turn = (name, by, isOff) => named(name, drawCommand({ name, isOff, run: () => this.#load({ page: page + by }).then(() => scrollTo(0, 0)) }));
-    const shown = found > size ? `${(page * size + 1).toLocaleString("en")}–${(page * size + rows.length).toLocaleString("en")} of ` : "";
-    const clear = button("", ["Show all"], () => this.#load({ label: "", finding: "", words: (parts.words.value = ""), page: 0 }));
-    parts.found.replaceChildren(element("span", "", [shown + counted(found, "example")]), ...(label || finding || words ? [clear] : []));
+    const turn = (name, by, isOff) =>
+      named(name, drawCommand({ name, isOff, run: () => this.#load({ page: page + by }).then(() => scrollTo(0, 0)) }));
+    const shown =
+      found > size
+        ? `${(page * size + 1).toLocaleString("en")}–${(page * size + rows.length).toLocaleString("en")} of `
+        : "";
+    const clear = button("", ["Show all"], () =>
+      this.#load({ label: "", finding: "", words: (parts.words.value = ""), page: 0 }),
+    );
+    parts.found.replaceChildren(
+      element("span", "", [shown + counted(found, "example")]),
+      ...(label || finding || words ? [clear] : []),
+    );
     parts.rows.replaceChildren(...rows.map((row) => this.#drawRow(row)));
-    parts.none.textContent = found ? "" : label || finding || words ? "No example matches." : "The file has no examples yet.";
-    parts.pages.replaceChildren(...(found > size ? [turn("Newer", -1, !page), turn("Older", 1, (page + 1) * size >= found)] : []));
-    parts.labels.replaceChildren(...labels.map((own) => this.#drawFilter("label", own.key, [chip(own, own.key)], own.count)));
+    parts.none.textContent = found
+      ? ""
+      : label || finding || words
+        ? "No example matches."
+        : "The file has no examples yet.";
+    parts.pages.replaceChildren(
+      ...(found > size ? [turn("Newer", -1, !page), turn("Older", 1, (page + 1) * size >= found)] : []),
+    );
+    parts.labels.replaceChildren(
+      ...labels.map((own) => this.#drawFilter("label", own.key, [chip(own, own.key)], own.count)),
+    );
     parts.findings.replaceChildren(...findings.flatMap((own) => this.#drawFinding(own)));
     parts.clean.hidden = findings.length > 0;
     this.#drawKeys();
@@ -158,7 +184,9 @@ export class Examples {
 
   #drawRow(row) {
     const about = [element("span", "", [`Line ${row.line.toLocaleString("en")}`]), ...row.findings.map(drawRemark)];
-    const drawn = button("row", [element("div", "about", about), drawTree(row.tree)], () => attempt(() => this.#open(row)));
+    const drawn = button("row", [element("div", "about", about), drawTree(row.tree)], () =>
+      attempt(() => this.#open(row)),
+    );
     drawn.dataset.line = row.line;
     return drawn;
   }
@@ -186,5 +214,8 @@ function named(name, drawn) {
 const sentence = (message) => message[0].toUpperCase() + message.slice(1);
 
 function drawRemark({ message, detail }) {
-  return Object.assign(element("span", "remark", [`${sentence(message).split(/[;,] /)[0]}${detail && `: ${detail}`}`]), { title: message });
+  return Object.assign(
+    element("span", "remark", [`${sentence(message).split(/[;,] /)[0]}${detail && `: ${detail}`}`]),
+    { title: message },
+  );
 }

@@ -6,6 +6,7 @@ export class Grammar {
   #counts = new Map();
   #kinds = new Set();
   #precedents;
+  #roots;
 
   constructor({ labels, links, joins_intents, out_of_scope, precedents }) {
     this.#precedents = precedents;
@@ -16,11 +17,12 @@ export class Grammar {
       this.#counts.set(linkKey(labels[parent], labels[child]), count);
       this.#kinds.add(`${labels[parent]?.kind} ${labels[child].kind}`);
     }
+    this.#roots = this.labels.filter((label) => this.count(null, label));
   }
 
   // With no parent, as a root.
   count(parent, child) {
-    const parents = parent?.kind === "intent" ? singleIntents(parent) : [parent];
+    const parents = parent ? this.#standingFor(parent) : [null];
     return parents.reduce((total, own) => total + (this.#counts.get(linkKey(own, child)) ?? 0), 0);
   }
 
@@ -30,19 +32,20 @@ export class Grammar {
   }
 
   nests(parent, child) {
-    return this.#kinds.has(`${parent.kind} ${child.kind}`);
+    return this.#kinds.has(`${this.#standingFor(parent)[0]?.kind} ${child.kind}`);
   }
 
   // Among entities alone, none is wanted.
   lacksIntent([root, child]) {
-    const isWanted = !child || this.labels.some((label) => this.count(null, label));
+    const isWanted = !child || this.#roots.length > 0;
     return root.kind === null && isWanted && !this.count(null, NO_INTENT);
   }
 
   // After a node has taken new words: in data where slots never hold slots, it replaces those that it covers.
   settled(nodes, node, earlier) {
     const had = earlier.some(({ key }) => key === node.key) ? childrenOf(earlier, node.key) : [];
-    const isReplaced = (child) => child.kind === node.kind && !this.nests(node, child) && !had.some(({ key }) => key === child.key);
+    const isReplaced = (child) =>
+      child.kind === node.kind && !this.nests(node, child) && !had.some(({ key }) => key === child.key);
     return without(nodes, childrenOf(nodes, node.key).filter(isReplaced));
   }
 
@@ -56,6 +59,12 @@ export class Grammar {
 
   finished(nodes) {
     return nodes;
+  }
+
+  // A root whose intent is yet to be chosen may hold what any root does.
+  #standingFor(parent) {
+    if (parent.kind === null && !this.count(null, NO_INTENT)) return this.#roots;
+    return parent.kind === "intent" ? singleIntents(parent) : [parent];
   }
 }
 

@@ -45,9 +45,18 @@ export class Labelling {
 
   actions() {
     return [
-      { name: "Accept", keys: ["Enter", "Ctrl+Enter"], className: "primary", run: () => attempt(async () => this.#save(await this.#editor.finished())) },
+      {
+        name: "Accept",
+        keys: ["Enter", "Ctrl+Enter"],
+        className: "primary",
+        run: () => attempt(async () => this.#save(await this.#editor.finished())),
+      },
       { name: "Skip", keys: ["S"], run: () => attempt(() => this.#skip()) },
-      { name: "Out of scope", keys: ["O"], run: () => attempt(() => this.#save(this.#editor.outOfScope(), "Saved as out of scope")) },
+      {
+        name: "Out of scope",
+        keys: ["O"],
+        run: () => attempt(() => this.#save(this.#editor.outOfScope(), "Saved as out of scope")),
+      },
       this.#undoing(),
     ];
   }
@@ -136,13 +145,29 @@ export class Labelling {
     heading.textContent = isDone ? "No messages are left" : "Type a message to label";
     why.textContent = isDone
       ? `The rest of the log is in the file, or nearly repeats what is there${skipped ? ", or was skipped" : ""}.${tooLong && ` Left out: ${tooLong}.`}`
-      : messages ? "" : "To work through a log, start again with --input FILE.";
+      : messages
+        ? ""
+        : "To work through a log, start again with --input FILE.";
     again.hidden = !isDone || !skipped;
     again.textContent = `Show the ${counted(skipped, "skipped message")}`;
     if (!card) return;
-    const among = scored < messages ? `${scored.toLocaleString("en")} of ${counted(messages, "message")} read so far` : counted(messages, "message");
-    const source = card.id ? "Already in the file" : this.#isTyped ? "Typed here" : model ? `Least sure first, among ${among}` : `In the log's order, ${counted(messages, "message")}`;
-    const facts = [source, saved && `${saved.toLocaleString("en")} saved`, skipped && `${skipped.toLocaleString("en")} skipped`, tooLong];
+    const among =
+      scored < messages
+        ? `${scored.toLocaleString("en")} of ${counted(messages, "message")} read so far`
+        : counted(messages, "message");
+    const source = card.id
+      ? "Already in the file"
+      : this.#isTyped
+        ? "Typed here"
+        : model
+          ? `Least sure first, among ${among}`
+          : `In the log's order, ${counted(messages, "message")}`;
+    const facts = [
+      source,
+      saved && `${saved.toLocaleString("en")} saved`,
+      skipped && `${skipped.toLocaleString("en")} skipped`,
+      tooLong,
+    ];
     const doubt = card.tree.out_of_scope ? [element("span", "nl-doubtful", ["Seems out of scope"])] : [];
     this.#editor.describe(element("span", "", [facts.filter(Boolean).join(" · ")]), ...doubt);
   }

@@ -9,10 +9,13 @@ import { chip } from "./widgets.js";
 export function listFor(editor) {
   const { grammar, selection, range, node } = editor;
   const quoted = (words) => element("bdi", "quoted", [editor.textOf(words)]);
-  const withPrecedents = (words, options) => options.map((own) => ({ ...own, precedents: grammar.precedents(words, own.path.at(-1)) }));
+  const withPrecedents = (words, options) =>
+    options.map((own) => ({ ...own, precedents: grammar.precedents(words, own.path.at(-1)) }));
   const labels = {
     placeholder: grammar.functions ? "Type a few letters" : "Type a few letters, or a new label",
-    ifNone: grammar.functions ? "The model's tools have no such label for this place." : "There are no labels yet. Type a name for the first.",
+    ifNone: grammar.functions
+      ? "The model's tools have no such label for this place."
+      : "There are no labels yet. Type a name for the first.",
   };
   if (selection.fields) {
     const [{ node: owner, name }, other] = selection.fields;
@@ -24,11 +27,21 @@ export function listFor(editor) {
     };
   }
   if (range) {
-    const options = (typed) => withPrecedents(range, forWords(grammar, editor.nodes, range, typed, find(editor.nodes, selection.parent)));
+    const options = (typed) =>
+      withPrecedents(range, forWords(grammar, editor.nodes, range, typed, find(editor.nodes, selection.parent)));
     return { ...labels, title: ["Label ", quoted(range)], options };
   }
   if (node === editor.nodes[0]) {
-    return { ...labels, title: [node.kind ? "Change the intent" : "Choose the intent"], options: (typed) => forIntent(grammar, editor.nodes, typed) };
+    return {
+      ...labels,
+      title: [node.kind ? "Change the intent" : "Choose the intent"],
+      options: (typed) => forIntent(grammar, editor.nodes, typed),
+    };
   }
-  return { ...labels, title: ["Relabel ", chip(node, nameOf(node))], waits: true, options: (typed) => withPrecedents(node, forBox(grammar, editor.nodes, node.key, typed)) };
+  return {
+    ...labels,
+    title: ["Relabel ", chip(node, nameOf(node))],
+    waits: true,
+    options: (typed) => withPrecedents(node, forBox(grammar, editor.nodes, node.key, typed)),
+  };
 }

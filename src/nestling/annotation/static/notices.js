@@ -24,7 +24,10 @@ export function notify(topic, text, { tone = "bad", detail = [], actions = { Dis
       act();
     }),
   );
-  const drawn = element("div", `notice ${tone}`, [element("div", "", [element("p", "", [text]), ...detail]), ...buttons]);
+  const drawn = element("div", `notice ${tone}`, [
+    element("div", "", [element("p", "", [text]), ...detail]),
+    ...buttons,
+  ]);
   notices.set(topic, { text, drawn });
   document.querySelector("#notices").append(drawn);
   return drawn;

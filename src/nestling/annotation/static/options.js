@@ -1,20 +1,39 @@
 // What the list under the tree offers. An option holds the whole draft that choosing it would give.
-// `fit` is 2 where the label has been seen or is allowed in just that place, 1 where its kind has, and else 0.
+// `fit` is 2 where the label has been seen or is allowed in just that place, 1 where its kind has, and else less.
 
 import { PREFIXES } from "./drawing/tree.js";
 import { showValue } from "./drawing/elements.js";
-import { NO_INTENT, around, changed, childrenOf, crosses, find, inserted, newNode, parentOf, relabelled, resized, sameLabel, sameWords } from "./draft.js";
+import {
+  NO_INTENT,
+  around,
+  changed,
+  childrenOf,
+  crosses,
+  find,
+  inserted,
+  newNode,
+  parentOf,
+  relabelled,
+  resized,
+  sameLabel,
+  sameWords,
+} from "./draft.js";
 import { singleIntents } from "./grammar.js";
 
 export function nameOf({ kind, label, role, group }) {
-  return kind ? `${PREFIXES[kind]}${label}${role ? `|role=${role}` : ""}${group ? `|group=${group}` : ""}` : "no intent";
+  return kind
+    ? `${PREFIXES[kind]}${label}${role ? `|role=${role}` : ""}${group ? `|group=${group}` : ""}`
+    : "no intent";
 }
 
 // For some words. With `parent`, the new node goes directly under it.
 export function forWords(grammar, nodes, range, typed, parent) {
   const parents = parent ? [parent] : around(nodes, range).reverse();
   if (grammar.functions) return toolsForWords(grammar, nodes, range, parents);
-  const kinds = parents[0].kind === "slot" && grammar.nests(parents[0], { kind: "intent" }) ? ["intent", "slot"] : ["slot", "intent"];
+  const kinds =
+    parents[0].kind === "slot" && grammar.nests(parents[0], { kind: "intent" })
+      ? ["intent", "slot"]
+      : ["slot", "intent"];
   return withNew(grammar, typed, kinds, (label) => {
     const node = newNode(label, range);
     const under = (parent, isLiteral) => {
@@ -26,7 +45,7 @@ export function forWords(grammar, nodes, range, typed, parent) {
     if (parent) return [literal];
     const usual = movedEdges(grammar, nodes, range, label) ?? under(usualParent(grammar, parents, range, label));
     const isOther = typed && usual.hint !== literal.hint;
-    return isOther ? [usual, { ...literal, fit: 0, count: 0 }] : [usual];
+    return isOther ? [usual, { ...literal, fit: -1, count: 0 }] : [usual];
   });
 }
 
@@ -35,7 +54,10 @@ function usualParent(grammar, parents, range, label) {
   const isPassed = (own, number) =>
     own.kind === label.kind
       ? !grammar.nests(own, label)
-      : sameWords(own, range) && !grammar.count(own, label) && grammar.count(parents[number + 1], label) && grammar.nests(label, own);
+      : sameWords(own, range) &&
+        !grammar.count(own, label) &&
+        grammar.count(parents[number + 1], label) &&
+        grammar.nests(label, own);
   return parents.find((own, number) => number === parents.length - 1 || !isPassed(own, number));
 }
 
@@ -66,7 +88,9 @@ function movedEdges(grammar, nodes, range, label) {
   const probe = newNode(label, range);
   const parent = around(nodes, range).at(-1);
   const near = grammar.count(label, label) ? [] : [parent, ...childrenOf(inserted(nodes, parent, [probe]), probe.key)];
-  const node = [...nodes.filter((own) => crosses(own, range)), ...near].find((own) => own !== nodes[0] && sameLabel(own, label));
+  const node = [...nodes.filter((own) => crosses(own, range)), ...near].find(
+    (own) => own !== nodes[0] && sameLabel(own, label),
+  );
   if (!node) return null;
   const isMove = !sameWords(node, range);
   const isLikely = isMove && !(node === parent && node.kind === "intent"); // words in an intent are mostly its slot
@@ -79,17 +103,29 @@ export function forBox(grammar, nodes, key, typed) {
   const option = (label) => {
     const made = grammar.conformed(relabelled(nodes, key, label), [node]);
     if (sameLabel(label, node) || !find(made, key)) return [];
-    return [described({ path: [label], nodes: made, ...(grammar.functions ? { fit: 2, count: 0 } : fitOf(grammar, parent, label)) }, nodes)];
+    return [
+      described(
+        { path: [label], nodes: made, ...(grammar.functions ? { fit: 2, count: 0 } : fitOf(grammar, parent, label)) },
+        nodes,
+      ),
+    ];
   };
-  if (!grammar.functions) return withNew(grammar, typed, node.kind === "slot" ? ["slot", "intent"] : ["intent", "slot"], option);
-  const slots = grammar.paths(nodes, parent.key).filter((path) => path.length === 1).flat();
+  if (!grammar.functions)
+    return withNew(grammar, typed, node.kind === "slot" ? ["slot", "intent"] : ["intent", "slot"], option);
+  const slots = grammar
+    .paths(nodes, parent.key)
+    .filter((path) => path.length === 1)
+    .flat();
   return (node.kind === "slot" ? slots : grammar.functions).flatMap(option);
 }
 
 export function forIntent(grammar, nodes, typed) {
   const [root] = nodes;
   if (grammar.functions) {
-    const one = [...grammar.functions, grammar.outOfScope].map((label) => ({ path: [label], nodes: grammar.asOne(nodes, label) }));
+    const one = [...grammar.functions, grammar.outOfScope].map((label) => ({
+      path: [label],
+      nodes: grammar.asOne(nodes, label),
+    }));
     const several = root.kind ? [{ text: "several calls", nodes: grammar.asSeveral(nodes) }] : [];
     return [...one, ...several].map((own) => described({ ...own, fit: 2, count: own.nodes.length }, nodes));
   }
@@ -97,7 +133,9 @@ export function forIntent(grammar, nodes, typed) {
   const option = (label) => {
     const count = grammar.count(null, label);
     const fit = count ? 1 + children.every((child) => grammar.count(label, child)) : 0;
-    return label.kind === "slot" || sameLabel(label, root) ? [] : [{ path: [label], nodes: relabelled(nodes, root.key, label), fit, count }];
+    return label.kind === "slot" || sameLabel(label, root)
+      ? []
+      : [{ path: [label], nodes: relabelled(nodes, root.key, label), fit, count }];
   };
   const options = [...withNew(grammar, typed, ["intent"], option), ...option(NO_INTENT)];
   if (!grammar.joinsIntents || !root.kind) return options;
@@ -107,20 +145,40 @@ export function forIntent(grammar, nodes, typed) {
 // Where a text may have several intents, each can be added or taken away.
 function toggledIntents(grammar, nodes) {
   const present = singleIntents(nodes[0]).map(({ label }) => label);
-  return grammar.labels.filter((label) => label.kind === "intent" && grammar.count(null, label)).flatMap((label) => {
-    const has = present.includes(label.label);
-    const names = has ? present.filter((name) => name !== label.label) : [...present, label.label].sort();
-    const made = relabelled(nodes, nodes[0].key, { kind: "intent", label: names.join("+") });
-    return names.length ? [{ path: [label], hint: has ? "take away" : "add", nodes: made, fit: 2, count: has ? Infinity : grammar.count(null, label) }] : [];
-  });
+  return grammar.labels
+    .filter((label) => label.kind === "intent" && grammar.count(null, label))
+    .flatMap((label) => {
+      const has = present.includes(label.label);
+      const names = has ? present.filter((name) => name !== label.label) : [...present, label.label].sort();
+      const made = relabelled(nodes, nodes[0].key, { kind: "intent", label: names.join("+") });
+      return names.length
+        ? [
+            {
+              path: [label],
+              hint: has ? "take away" : "add",
+              nodes: made,
+              fit: 2,
+              count: has ? Infinity : grammar.count(null, label),
+            },
+          ]
+        : [];
+    });
 }
 
 export function forFields(nodes, fields, textOf) {
   return fields.flatMap(({ node, name, options, chosen, isArray }) => {
     const option = (text, values) => {
-      const changes = name ? { choices: { ...node.choices, [name]: isArray && values.length ? values : values[0] } } : { value: values[0] };
+      const changes = name
+        ? { choices: { ...node.choices, [name]: isArray && values.length ? values : values[0] } }
+        : { value: values[0] };
       const made = changed(nodes, node.key, { ...changes, confidence: undefined });
-      return { text: `${name ?? node.label} ${text}`, nodes: made, fit: 2, count: 0, hint: fields[1] && node !== nodes[0] ? `“${textOf(node)}”` : "" };
+      return {
+        text: `${name ?? node.label} ${text}`,
+        nodes: made,
+        fit: 2,
+        count: 0,
+        hint: fields[1] && node !== nodes[0] ? `“${textOf(node)}”` : "",
+      };
     };
     const listed = options.map((value) => {
       const [text, has] = [`= ${showValue(value)}`, chosen.includes(value)];
@@ -138,12 +196,19 @@ function fitOf(grammar, parent, label) {
 
 // The options of each known label, and of what was typed as a new one, such as `SL:city|role=from`.
 function withNew(grammar, typed, kinds, optionsOf) {
-  const [, prefix, label, role = null, group = null] = typed.trim().match(/^(IN:|SL:)?\s*(.*?)(?:\|role=(.+?))?(?:\|group=(.+))?$/i);
+  const [, prefix, label, role = null, group = null] = typed
+    .trim()
+    .match(/^(IN:|SL:)?\s*(.*?)(?:\|role=(.+?))?(?:\|group=(.+))?$/i);
   const fresh = kinds
     .filter((kind) => /[^\s\p{C}]/u.test(label) && (!prefix || PREFIXES[kind] === prefix.toUpperCase()))
     .map((kind) => ({ kind, label, role, group }))
     .filter((own) => !grammar.labels.some((known) => sameLabel(known, own)));
-  const asNew = (own) => optionsOf(own).map((option) => ({ ...option, isNew: true, hint: [`new ${own.kind}`, option.hint].filter(Boolean).join(", ") }));
+  const asNew = (own) =>
+    optionsOf(own).map((option) => ({
+      ...option,
+      isNew: true,
+      hint: [`new ${own.kind}`, option.hint].filter(Boolean).join(", "),
+    }));
   return [...grammar.labels.flatMap(optionsOf), ...fresh.flatMap(asNew)];
 }
 
@@ -157,5 +222,5 @@ function described(option, before, parent) {
     cut && `shortens ${cut.label}`,
     parent && before[0].kind && !option.nodes[0].kind && "another call",
   ];
-  return { ...option, hint: hints.filter(Boolean).join(", ") };
+  return { ...option, disturbs: Boolean(lost.length || cut), hint: hints.filter(Boolean).join(", ") };
 }

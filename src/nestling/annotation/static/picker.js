@@ -50,7 +50,7 @@ export class Picker {
 
   move(step) {
     const count = this.#options.length;
-    if (count) this.#point((this.#active + step + count) % count);
+    if (count) this.#point((Math.max(this.#active + step, -1) + count) % count);
   }
 
   choose() {
@@ -60,7 +60,9 @@ export class Picker {
   #draw() {
     const { options, none } = this.#parts;
     this.#options = ranked(this.#list.options(this.typed), this.typed).slice(0, MOST_SHOWN);
-    options.replaceChildren(...this.#options.map((option, number) => this.#drawOption(option, `${options.id}-${number}`)));
+    options.replaceChildren(
+      ...this.#options.map((option, number) => this.#drawOption(option, `${options.id}-${number}`)),
+    );
     none.textContent = this.#options.length ? "" : this.#list.ifNone;
     options.scrollTop = 0;
     this.#point(this.#options.length && (this.typed || !this.#list.waits) ? 0 : -1);
@@ -68,7 +70,9 @@ export class Picker {
 
   #drawOption(option, id) {
     const { path, text, hint = "", fit, isNew, isChosen } = option;
-    const name = path ? path.flatMap((label) => [" › ", chip(label, nameOf(label))]).slice(1) : [element("code", "", [text])];
+    const name = path
+      ? path.flatMap((label) => [" › ", chip(label, nameOf(label))]).slice(1)
+      : [element("code", "", [text])];
     const parts = [element("span", "", name), element("span", "faint", [isChosen ? `${hint} ✓` : hint])];
     const drawn = Object.assign(element("li", fit === 2 || isNew ? "" : "unusual", parts), { id, role: "option" });
     drawn.addEventListener("click", () => this.onChoose(option));

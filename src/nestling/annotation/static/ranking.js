@@ -12,16 +12,25 @@ export function ranked(options, typed) {
     const last = option.path?.at(-1);
     const names = option.path ? [last.label ?? "", ...option.path.map(nameOf)] : [option.name ?? "", option.text];
     const match = letters ? Math.max(...names.map((name) => matchOf(letters, name))) : START;
-    const { isNew, fit, isLikely = false, precedents = 0, count } = option;
-    const rank = isNew ? [false] : [true, match === WHOLE, match > SCATTERED, fit, match, precedents, isLikely, count];
+    const { isNew, fit, isLikely = false, precedents = 0, disturbs, count } = option;
+    const rank = isNew
+      ? [false]
+      : [true, match === WHOLE, match > SCATTERED, fit, match, precedents, isLikely, !disturbs, count];
     return { option, rank, isShown: isNew || match > NONE };
   });
-  return ranks.filter(({ isShown }) => isShown).sort((one, other) => compare(other.rank, one.rank)).map(({ option }) => option);
+  return ranks
+    .filter(({ isShown }) => isShown)
+    .sort((one, other) => compare(other.rank, one.rank))
+    .map(({ option }) => option);
 }
 
 function matchOf(letters, name) {
   const written = plain(name);
-  const words = name.replace(/^(IN|SL):/, "").split(/[^\p{L}\p{M}\p{N}]+|(?<=\p{Ll})(?=\p{Lu})/u).filter(Boolean).map(plain);
+  const words = name
+    .replace(/^(IN|SL):/, "")
+    .split(/[^\p{L}\p{M}\p{N}]+|(?<=\p{Ll})(?=\p{Lu})/u)
+    .filter(Boolean)
+    .map(plain);
   if (written === letters) return WHOLE;
   if (words.join("").startsWith(letters) || (letters.includes(":") && written.startsWith(letters))) return START;
   if (words.some((word) => word.startsWith(letters)) || words.map(([first]) => first).join("") === letters) return WORD;
@@ -31,7 +40,11 @@ function matchOf(letters, name) {
   return isScattered && words.some((word) => word[0] === letters[0]) ? SCATTERED : NONE;
 }
 
-const plain = (text) => text.normalize("NFKD").toLowerCase().replace(/[\s_\-="\u0300-\u036f]/g, "");
+const plain = (text) =>
+  text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[\s_\-="\u0300-\u036f]/g, "");
 
 function compare(one, other) {
   const place = one.findIndex((own, number) => own !== other[number]);

@@ -54,7 +54,11 @@ function drawHeader() {
   document.title = `${file} · Nestling`;
   parts.file.textContent = file;
   parts.count.textContent = examples.toLocaleString("en");
-  parts.model.textContent = isTraining ? training.message : model ? `Model: ${model.split(/[\\/]/).at(-1)}` : "No model yet";
+  parts.model.textContent = isTraining
+    ? training.message
+    : model
+      ? `Model: ${model.split(/[\\/]/).at(-1)}`
+      : "No model yet";
   parts.model.title = model ?? "";
   parts.retrain.textContent = isTraining ? "Stop" : model ? "Retrain" : "Train";
   parts.retrain.disabled = !examples && !isTraining;
@@ -71,7 +75,10 @@ function tellOfTraining() {
 
 function tellOfLosses() {
   if (!status.lost) return dismiss("lost");
-  const actions = { "Put back": () => act("lost", { put_back: true }), "Leave out": () => act("lost", { put_back: false }) };
+  const actions = {
+    "Put back": () => act("lost", { put_back: true }),
+    "Leave out": () => act("lost", { put_back: false }),
+  };
   const text = `The file was changed elsewhere, and now lacks ${counted(status.lost, "example")} that you saved here.`;
   notify("lost", text, { tone: "doubtful", actions });
 }

@@ -42,13 +42,15 @@ export class ToolGrammar extends Grammar {
     const placed = this.#placed(nodes);
     const kept = nodes.filter(({ key }) => placed.has(key));
     const isFavoured = (node) => favoured.some(({ key }) => key === node.key);
-    const surplus = kept.filter(({ kind }) => kind !== null).flatMap(({ key }) => {
-      const said = Map.groupBy(childrenOf(kept, key), (child) => placed.get(child.key));
-      return [...said].flatMap(([parameter, own]) => {
-        const most = parameter.is_array ? (parameter.max_items ?? Infinity) : 1;
-        return own.toSorted((one, other) => isFavoured(other) - isFavoured(one)).slice(most);
+    const surplus = kept
+      .filter(({ kind }) => kind !== null)
+      .flatMap(({ key }) => {
+        const said = Map.groupBy(childrenOf(kept, key), (child) => placed.get(child.key));
+        return [...said].flatMap(([parameter, own]) => {
+          const most = parameter.is_array ? (parameter.max_items ?? Infinity) : 1;
+          return own.toSorted((one, other) => isFavoured(other) - isFavoured(one)).slice(most);
+        });
       });
-    });
     if (surplus.length) return this.conformed(without(kept, surplus), favoured);
     const fields = this.fields(kept);
     return kept.map((node) => withLegalValues(node, fields));
@@ -57,19 +59,21 @@ export class ToolGrammar extends Grammar {
   // What is picked from a list: an enum slot's value (with no `name`), and arguments that no words carry.
   fields(nodes) {
     const placed = this.#placed(nodes);
-    return nodes.filter(({ key, kind }) => kind !== null && placed.has(key)).flatMap((node) => {
-      const owner = placed.get(node.key);
-      if (owner.type === "enum") return [{ node, options: owner.enum, chosen: [node.value ?? []].flat() }];
-      const said = childrenOf(nodes, node.key).map(({ label }) => label);
-      return unsaid(owner, said).map(([name, parameter]) => ({
-        node,
-        name,
-        options: optionsOf(parameter),
-        isArray: parameter.is_array,
-        isRequired: parameter.required && !parameter.has_default,
-        chosen: [node.choices?.[name] ?? []].flat(),
-      }));
-    });
+    return nodes
+      .filter(({ key, kind }) => kind !== null && placed.has(key))
+      .flatMap((node) => {
+        const owner = placed.get(node.key);
+        if (owner.type === "enum") return [{ node, options: owner.enum, chosen: [node.value ?? []].flat() }];
+        const said = childrenOf(nodes, node.key).map(({ label }) => label);
+        return unsaid(owner, said).map(([name, parameter]) => ({
+          node,
+          name,
+          options: optionsOf(parameter),
+          isArray: parameter.is_array,
+          isRequired: parameter.required && !parameter.has_default,
+          chosen: [node.choices?.[name] ?? []].flat(),
+        }));
+      });
   }
 
   // Under a root with no intent, leaving `range` free for another call.
@@ -77,9 +81,14 @@ export class ToolGrammar extends Grammar {
     const [root, ...below] = nodes;
     if (root.kind === null) return nodes;
     const several = { ...root, ...NO_INTENT, choices: undefined };
-    const sides = [{ first: 0, end: range.first }, { first: range.end, end: root.end }].map((side) => {
+    const sides = [
+      { first: 0, end: range.first },
+      { first: range.end, end: root.end },
+    ].map((side) => {
       const own = childrenOf(nodes, root.key).filter((child) => contains(side, child));
-      return own.length ? { first: own[0].first, end: own.at(-1).end, weight: root.end * own.length } : { ...side, weight: side.end - side.first };
+      return own.length
+        ? { first: own[0].first, end: own.at(-1).end, weight: root.end * own.length }
+        : { ...side, weight: side.end - side.first };
     });
     const [side] = sides.sort((one, other) => other.weight - one.weight);
     if (!side.weight || !this.#tools.has(root.label)) return [several, ...below];
@@ -108,7 +117,10 @@ export class ToolGrammar extends Grammar {
     for (const node of below) {
       while (open.at(-1).end <= node.first) open.pop();
       const parent = open.at(-1);
-      const own = node.kind === "slot" ? named(placed.get(parent.key), node.label) : parent.kind === null && this.#tools.get(node.label);
+      const own =
+        node.kind === "slot"
+          ? named(placed.get(parent.key), node.label)
+          : parent.kind === null && this.#tools.get(node.label);
       if (!own) continue;
       placed.set(node.key, own);
       open.push(node);
@@ -128,7 +140,9 @@ function unsaid(owner, said) {
 }
 
 function withLegalValues(node, fields) {
-  const legal = fields.filter((field) => field.node === node && field.chosen.length && field.chosen.every((own) => field.options.includes(own)));
+  const legal = fields.filter(
+    (field) => field.node === node && field.chosen.length && field.chosen.every((own) => field.options.includes(own)),
+  );
   const isEnum = fields.some((field) => field.node === node && !field.name);
   const choices = legal.filter(({ name }) => name).map(({ name }) => [name, node.choices[name]]);
   return { ...node, value: isEnum && !legal.length ? undefined : node.value, choices: Object.fromEntries(choices) };

@@ -36,7 +36,9 @@ export async function save(tree, replaces, then) {
       "Keep it": () => attempt(() => then(null)),
     };
     const text = "Not saved yet: meanwhile, another tab or an edit of the file has given this text another tree.";
-    notify("conflict", text, { tone: "doubtful", detail: [drawTree(error.theirs.tree)], actions }).scrollIntoView({ block: "nearest" });
+    notify("conflict", text, { tone: "doubtful", detail: [drawTree(error.theirs.tree)], actions }).scrollIntoView({
+      block: "nearest",
+    });
     return;
   }
   await then(change);
