@@ -66,7 +66,7 @@ def test_the_empty_page_introduces_the_model_and_offers_an_example(play):
     example.click()
     expect(play.locator("#brackets")).to_contain_text(text)
     expect(play.locator("#introduction")).to_be_hidden()
-    play.go_back()
+    play.evaluate("history.back()")  # in Firefox, `go_back` misses a move to an address with no fragment
     expect(play.locator("#introduction")).to_be_visible()
 
 
