@@ -3,6 +3,7 @@
 import json
 import random
 import shlex
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -117,6 +118,25 @@ def test_what_came_among_the_examples_is_in_the_command_that_is_printed(run, tmp
         set(before.values),
     )
     assert len(after) + len(nestling.read(*(tmp_path / "a folder").glob("test*"))) == len(before)
+
+
+def test_the_users_own_tools_in_the_folder_are_left_as_they_are(run, tmp_path):
+    tools = Path(shutil.copy(EXAMPLES / "tools.json", tmp_path))
+    (other := tmp_path / "other.json").write_text(tools.read_text().replace("warm_white", "white"))
+    (calls := tmp_path / "calls.jsonl").write_text(
+        "".join(f'{{"text": "{n}", "calls": []}}\n' for n in range(5))
+    )
+    status, _, said = run("split", other, calls, "-o", tmp_path)
+    assert status == 1 and "with other content" in said
+    assert run("split", tools, EXAMPLES / "calls.jsonl", "-o", tmp_path)[0] == 0
+    assert tools.read_bytes() == (EXAMPLES / "tools.json").read_bytes()
+
+
+def test_sentences_drawn_from_templates_are_called_no_fair_test(run, tmp_path):
+    (tmp_path / "home.yaml").write_text("intents:\n  On:\n    data:\n    - sentences: ['(a|b|c) (d|e|f) on']")
+    assert (
+        "2 test examples are drawn from templates" in run("split", tmp_path / "home.yaml", "-o", tmp_path)[2]
+    )
 
 
 def test_declared_types_become_settings(run, tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from pathlib import Path
 
 from nestling import formats
 from nestling.calls.validation import json_schema
@@ -102,6 +103,14 @@ def declarations_of(
     if lines := [f"{key} = {json.dumps(own, ensure_ascii=False)}\n" for key, own in types.items() if own]:
         files[CONFIG] = "".join(["[values]\n", *lines])
     return files
+
+
+def declares_the_same(path: Path, text: str) -> bool:
+    """Whether a file is as good as this one of `declarations_of`, as the user's own tools.json may be."""
+    if path.read_bytes() == text.encode():
+        return True
+    there = formats.scan(path)
+    return not there.examples and declarations_of(there, (), lambda _: None).get(path.name) == text
 
 
 def _value_lists(dataset: Dataset, warn: Callable[[str], object]) -> Iterator[tuple[str, object]]:

@@ -28,13 +28,20 @@ def split(
 
     dataset = reading.read_unaligned(*data, format=format, language=language)
     training, testing = splitting.split(dataset.examples, test, seed)
-    for_training = splitting.declarations_of(dataset, training, warn) | dict(
-        splitting.files_of("train", training)
-    )
+    declarations = splitting.declarations_of(dataset, training, warn)
+    for_training = declarations | dict(splitting.files_of("train", training))
     files = for_training | dict(splitting.files_of("test", testing))
-    for name in files:
-        if any((output / name).resolve().is_relative_to(path.resolve()) for path in data):
-            raise DataError(f"{output / name} would lie among the data that is read; choose another folder")
+    for name, text in list(files.items()):
+        path = output / name
+        is_read = any(path.resolve().is_relative_to(own.resolve()) for own in data)
+        if name in declarations and path.is_file():
+            if splitting.declares_the_same(path, text):
+                del files[name]
+                continue
+            if not (output / "train.jsonl").exists():  # so it is the user's own, and no earlier split's
+                raise DataError(f"{path} is there already, with other content; choose another folder")
+        if is_read:
+            raise DataError(f"{path} would lie among the data that is read; choose another folder")
     for line in formats.summarise(dataset.findings):
         warn(line)
 
