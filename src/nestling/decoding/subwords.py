@@ -11,7 +11,7 @@ from nestling.decoding.steps import SUBWORD_IDS, Arrays, Words, integers
 # The encoder sees this much of one word, so that a pasted key or hash cannot fill its input.
 _WORD_CHARACTERS = 100
 MAX_WORD_SUBWORDS = 16
-_MOST_WHOLE_WORDS = 12_000
+_MOST_WHOLE_WORDS = 20_000
 _BARE_SPACES = ("▁", "Ġ")
 
 

@@ -99,7 +99,7 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
         reporter.say(f"There is no checkpoint in {checkpoint.folder}, so training starts afresh")
 
     # The loop, on batches that are augmented anew in each epoch
-    if draws := Draws(examples, pipeline):
+    if draws := Draws(examples, pipeline, encoder):
         samples = samples_of([example for example in examples if not example.template], pipeline)
     batches = endless_batches(samples, words_in(examples), network, pipeline, plan, draws)
     every_word = words_in([*examples, *split.dev])

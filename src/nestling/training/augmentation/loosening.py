@@ -2,7 +2,7 @@
 
 import random
 import string
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from nestling.outline import Outline
 from nestling.training.augmentation.slot_replacement import Sample
@@ -52,11 +52,22 @@ _CLOSERS = (
 )
 _OPENER_SHARE, _FILLER_SHARE, _CLOSER_SHARE, _SIGN_SHARE = 0.2, 0.15, 0.12, 0.3
 _STRAY_SHARE, _DROPPED_SHARE, _MISSPELT_SHARE = 0.15, 0.12, 0.2
+_CUT_SHORT_SHARE, _REWORDED_SHARE = 0.06, 0.3
 _LEAST_TO_DROP, _SHORTEST_MISSPELT = 4, 4  # words, and letters
 
 
-def loosened(sample: Sample[str], strays: Sequence[str], is_english: bool, rng: random.Random) -> Sample[str]:
-    """`strays` are any words of the language. The tree stays, as no word is put into a slot or taken out."""
+def loosened(
+    sample: Sample[str],
+    strays: Sequence[str],
+    near: Mapping[str, Sequence[str]],
+    is_english: bool,
+    rng: random.Random,
+) -> Sample[str]:
+    """`strays` are any words of the language, and `near` those that may stand for a template's own."""
+    if len(sample.words) > _LEAST_TO_DROP and rng.random() < _CUT_SHORT_SHARE:
+        sample = _cut_short(sample, rng)
+    if rng.random() < _REWORDED_SHARE:
+        sample = _reworded(sample, near, rng)
     if len(sample.words) >= _LEAST_TO_DROP and rng.random() < _DROPPED_SHARE:
         sample = _with_one_dropped(sample, rng)
     if rng.random() < _MISSPELT_SHARE:
@@ -92,6 +103,24 @@ def _moved(outline: Outline, start: int, distance: int) -> Outline:
         for node in outline.nodes
     )
     return outline._replace(nodes=tuple(nodes))
+
+
+def _cut_short(sample: Sample[str], rng: random.Random) -> Sample[str]:
+    """People leave out what a template insists on, as in "set a timer"."""
+    end = rng.choice([gap for gap in _gaps(sample) if gap >= _LEAST_TO_DROP - 1])
+    nodes = tuple(node for node in sample.outline.nodes if node.end <= end)
+    return Sample(sample.words[:end], sample.outline._replace(nodes=nodes))
+
+
+def _reworded(sample: Sample[str], near: Mapping[str, Sequence[str]], rng: random.Random) -> Sample[str]:
+    words, in_slots = (
+        list(sample.words),
+        {index for node in sample.outline.nodes for index in range(node.start, node.end)},
+    )
+    if free := [index for index, word in enumerate(words) if index not in in_slots and word.lower() in near]:
+        index = rng.choice(free)
+        words[index] = rng.choice(near[words[index].lower()])
+    return Sample(words, sample.outline)
 
 
 def _with_one_dropped(sample: Sample[str], rng: random.Random) -> Sample[str]:

@@ -9,22 +9,27 @@ from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import Arrays, Subwords
 from nestling.templates.drawing import Drawer
 from nestling.training.augmentation.loosening import loosened
+from nestling.training.augmentation.near_words import near_words
 from nestling.training.augmentation.slot_replacement import Sample
 from nestling.training.data.samples import few_enough_nodes, samples_of
+from nestling.training.networks.base import Encoder
 from nestling.values.conventions import is_english
 from nestling.words import words_of
 
-_COMMON_WORDS = slice(100, None)  # of a vocabulary in order of frequency; the first are the little words
+_COMMON_WORDS = slice(100, 8000)  # of a vocabulary in order of frequency; the first are the little words
 
 
 class Draws:
     """Stands in for the drawn ones among these examples."""
 
-    def __init__(self, examples: Sequence[Example], pipeline: Pipeline) -> None:
+    def __init__(self, examples: Sequence[Example], pipeline: Pipeline, encoder: Encoder) -> None:
         self._pipeline, self._templates = pipeline, templates_of(examples)
         self._drawn = [example for example in examples if example.template]
         self._chains = frozenset(pipeline.schema.chains)
-        self._words = pipeline.tokenizer.whole_words()[_COMMON_WORDS] if self._drawn else []
+        vocabulary = pipeline.tokenizer.whole_words() if self._drawn else []
+        self._words = vocabulary[_COMMON_WORDS]
+        used = (word for example in self._drawn for word in _words_around_slots(example))
+        self._near = near_words(used, vocabulary, pipeline.tokenizer, encoder.embedding.weight)
 
     def __len__(self) -> int:
         return len(self._drawn)
@@ -45,10 +50,20 @@ class Draws:
         for example, template in zip(self._drawn, islice(turns, len(self)), strict=True):
             tree = drawer.draw(template) or example.tree
             drawn = Sample(words_of(tree.text), pipeline.schema.outline_of(tree))
-            words, outline = loosened(drawn, self._words, is_english(template.language), rng)
+            words, outline = loosened(drawn, self._words, self._near, is_english(template.language), rng)
             subwords = [pipeline.tokenizer.encode(word) for word in words]
             is_known = self._chains.issuperset(outline.chains().values())
             if is_known and pipeline.fits(subwords) and few_enough_nodes(outline, pipeline):
                 yield Sample(subwords, outline)
             else:
                 yield from samples_of([example], pipeline)
+
+
+def _words_around_slots(example: Example) -> list[str]:
+    tree = example.tree
+    edges = [0, *(edge for slot in tree.children for edge in (slot.start, slot.end)), tree.end]
+    return [
+        word
+        for start, end in zip(edges[::2], edges[1::2], strict=True)
+        for word in words_of(tree.text[start:end])
+    ]
