@@ -17,6 +17,7 @@ OTHER_ROWS = {
     "growth": "growth",
     "values": "values",
     **dict.fromkeys(("weather-from-calls", "snips-from-calls", "call-latency"), "calls"),
+    **dict.fromkeys(("timer-templates", "home-assistant"), "templates"),
     "rasa": "peers",
     **dict.fromkeys(("serving", "stalled"), "serving"),
     "long-text": "users_files",

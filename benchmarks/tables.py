@@ -228,6 +228,46 @@ def _from_calls_table() -> str:
     return _table(["Row", "Trained on spans", "Trained on calls"], rows)
 
 
+def _timer_templates_table() -> str:
+    if not (results := read_seeds("timer-templates")):
+        return "Not run."
+
+    def cells(system: str) -> list[str]:
+        return [_mean(key, form=".1f")([own[system] for own in results]) for key in ("right", "wrong")]
+
+    away = [_mean(key, form=".1f")([own["turned_away"] for own in results]) for key in ("weather", "music")]
+    rows = [
+        ["Nestling", *cells("nestling"), _mean("best_guess", form=".1f")(results), *away],
+        ["hassil", *cells("hassil"), "", "", ""],
+    ]
+    heading = [
+        "Answered and right",
+        "Answered and wrong",
+        "Best guess right",
+        "Weather turned away",
+        "Music turned away",
+    ]
+    return _table(["`timer-templates`", *heading], rows)
+
+
+def _home_assistant_table() -> str:
+    if not (results := read_seeds("home-assistant")):
+        return "Not run."
+
+    def cell(system: str, variant: str) -> str:
+        right, wrong = (
+            _mean(key, form=".1f")([own[system][variant] for own in results]) for key in ("right", "wrong")
+        )
+        return f"{right} ({wrong})"
+
+    variants = {"as_written": "As written", "with_filler": "With a filler", "misspelt": "With a misspelling"}
+    rows = [
+        ["Nestling", *(cell("nestling", own) for own in variants), _mean("cpu_minutes", 1, ".1f")(results)],
+        ["hassil", *(cell("hassil", own) for own in variants), ""],
+    ]
+    return _table(["`home-assistant`", *variants.values(), "Minutes of one core"], rows)
+
+
 def _ablations_table() -> str:
     names = ("Weather", "Reminder", "SNIPS")
     columns = {name: results for name in names if (results := read_seeds(f"ablations-{name.lower()}"))}
@@ -301,6 +341,8 @@ def filled(page: str) -> str:
             "validity": _validity,
             "ablations": _ablations_table,
             "from_calls": _from_calls_table,
+            "timer_templates": _timer_templates_table,
+            "home_assistant": _home_assistant_table,
             "peers": _peers_table,
             "growth": _growth_table,
             "values": _values_table,

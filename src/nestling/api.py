@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
 
 from nestling import formats
+from nestling.choices import intent_group
 from nestling.dataset import Dataset, Example, Place, templates_of, without_labels
 from nestling.errors import DataError, NestlingError, OptionError, SettingsError
 from nestling.files import naming, write_output
@@ -128,10 +129,7 @@ def _job(
         raise DataError(f"{row.place}: {NEEDS_TOOLS}")
     if dataset.tools and settings.model != "span":
         raise SettingsError(f"calls need the span model, not {settings.model}; leave out --model or --preset")
-    if any(template.fixed_slots for template in templates_of(dataset.examples)) and settings.model != "span":
-        raise SettingsError(
-            f"fixed slots need the span model, not {settings.model}; leave out --model or --preset"
-        )
+    _check_fixed_slots(dataset, settings)
     dataset = replace(dataset, examples=tuple(_without_blanks(_kept(dataset, settings))))
     try:
         from nestling.alignment.datasets import summary
@@ -158,6 +156,17 @@ def _job(
     settings = with_declared_types(settings, dataset, dataset.examples, _log.warning)
     job = Job(dataset.examples, None, gazetteer, settings, output, init, dataset.tools)
     return replace(job, resume=resume, budget=budget)
+
+
+def _check_fixed_slots(dataset: Dataset, settings: Settings) -> None:
+    if not any(template.fixed_slots for template in templates_of(dataset.examples)):
+        return
+    if settings.model != "span":
+        raise SettingsError(
+            f"fixed slots need the span model, not {settings.model}; leave out --model or --preset"
+        )
+    if not dataset.tools and intent_group(tree.full_label for tree in dataset):
+        raise DataError("fixed slots cannot be learnt beside intents joined by '+'; remove one or the other")
 
 
 def evaluate(

@@ -18,7 +18,7 @@ def _arguments(node: Tree) -> dict[str, Any]:
     values = defaultdict(list)
     for child in node.children:
         values[child.role or child.label or ""].append(_value(child))
-    fixed = node.choices if node.kind == "intent" and not node.intents else {}
+    fixed = node.choices if node.kind == "intent" else {}
     return fixed | {name: own if len(own) > 1 else own[0] for name, own in values.items()}
 
 

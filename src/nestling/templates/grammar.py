@@ -78,8 +78,8 @@ Expression = str | Group | RuleReference | ListReference | Slot
 class Definitions:
     """The rules and lists of a block, a file or a folder."""
 
-    rules: Mapping[str, Expression] = field(default_factory=dict)
-    lists: Mapping[str, Filler] = field(default_factory=dict)
+    rules: dict[str, Expression] = field(default_factory=dict)
+    lists: dict[str, Filler] = field(default_factory=dict)
     skip_words: tuple[str, ...] = ()
 
 

@@ -5,6 +5,7 @@ Classic: `_common.yaml` beside it. Current: for `sentences/LANGUAGE/INTENT/FILE`
 """
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,42 +28,42 @@ class Document:
 
 def document_of(source: Source, out: Collector) -> Document:
     """Each file is parsed once, and its faults are told once, however many others lean on it."""
-    path = _whole(source.path)
+    path = _absolute(source.path)
     if path not in out.documents:
         out.documents[path] = Document(at_line(1), Definitions())
         with out.within(source.path):
-            record, *others = objects(source) or [at_line(1)]
-            if isinstance(record, Fault):
-                raise Fault(record.message.replace("evenly", "evenly, and quote templates"), *_rest(record))
-            if others:
-                raise Fault("a file of templates holds one document; remove the '---', or split the file")
+            record = _only_record(source)
             out.documents[path] = Document(record, read_definitions(record, out))
     document: Document = out.documents[path]
     return document
 
 
-def _rest(fault: Fault) -> tuple[str, int | None]:
-    return fault.detail, fault.line
+def _only_record(source: Source) -> Record:
+    record, *others = objects(source) or [at_line(1)]
+    if isinstance(record, Fault):
+        hint = "" if source.is_json else ", and quote templates"
+        raise Fault(record.message + hint, record.detail, record.line)
+    if others:
+        raise Fault("a file of templates holds one document; remove the '---', or split the file")
+    return record
 
 
 class Layout:
+    """Where one file of sentences lies."""
+
     def __init__(self, source: Source, out: Collector, is_current: bool) -> None:
-        self._source, self._out, self._path = source, out, _whole(source.path)
+        self._out, self._path = out, _absolute(source.path)
+        self._zip = source.folder if source.folder and source.folder.allowance else None
         self.intent = self._path.parent.name
-        self._home = self._path.parent.parent if is_current else self._path.parent  # the language's folder
-        self._root = (
-            self._home.parent.parent if is_current and self._home.parent.name == "sentences" else None
-        )
+        self._language = self._path.parent.parent if is_current else self._path.parent
+        has_root = is_current and self._language.parent.name == "sentences"
+        self._root = self._language.parent.parent if has_root else None
 
     def scopes(self) -> list[Definitions]:
-        found = self._documents(self._home, _COMMON)
-        if root := self._root:
-            for folder in (
-                root / "rules" / self._home.name,
-                root / "lists" / self._home.name,
-                root / "lists",
-            ):
-                found += self._documents(folder, "*.yaml")
+        found = self._documents(self._language, _COMMON)
+        if self._root:
+            for folder in (f"rules/{self._language.name}", f"lists/{self._language.name}", "lists"):
+                found = [*found, *self._documents(self._root / folder, "*.yaml")]
         return [document.definitions for document in found]
 
     def domain_group(self, name: str) -> list[str]:
@@ -71,24 +72,24 @@ class Layout:
             combination = document.record.record(self.intent).record("slot_combinations")
             if domains := combination.record(self._path.stem).record("name_domain_groups").names(name):
                 return domains
-        self._out.warn(
-            f"a group of domains is not in {INTENTS_FILE}, so any device's name may be drawn", name
-        )
+        self._out.warn(f"a group of domains is not in {INTENTS_FILE}, so any device may be drawn", name)
         return []
 
     def _documents(self, folder: Path, pattern: str) -> list[Document]:
-        key, known = folder / pattern, self._out.documents
-        if (key, "listing") not in known:
-            known[key, "listing"] = found = []
-            in_zip = self._source.folder if self._source.folder and self._source.folder.allowance else None
-            paths = (
-                [own for own in in_zip.files if _whole(own).parent == folder] if in_zip else folder.glob("*")
-            )
-            for path in sorted(own for own in paths if own.match(pattern)):
-                with self._out.within(path):
-                    found.append(document_of(in_zip.load(path) if in_zip else Source.load(path), self._out))
-        return list(known[key, "listing"])
+        if (folder, pattern) not in self._out.documents:
+            self._out.documents[folder, pattern] = list(self._read(folder, pattern))
+        documents: list[Document] = self._out.documents[folder, pattern]
+        return documents
+
+    def _read(self, folder: Path, pattern: str) -> Iterator[Document]:
+        if self._zip:
+            paths = [own for own in self._zip.files if own.match(pattern) and _absolute(own).parent == folder]
+        else:
+            paths = sorted(own for own in folder.glob(pattern) if own.is_file() and own.name[0] != ".")
+        for path in paths:
+            with self._out.within(path):
+                yield document_of(self._zip.load(path) if self._zip else Source.load(path), self._out)
 
 
-def _whole(path: Path) -> Path:
+def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100 - `resolve` would follow a link out of the layout

@@ -18,6 +18,7 @@ from nestling.templates.grammar import (
     ListReference,
     RuleReference,
     Slot,
+    parts_of,
 )
 from nestling.templates.stand_ins import RULES
 from nestling.tree import MAX_DEPTH
@@ -51,14 +52,20 @@ class _Linked(NamedTuple):
     depth: int
 
 
+class ValueLists:
+    """Those of the data's files. They may be long, so what depends on no rule is linked once for all."""
+
+    def __init__(self, entries: Mapping[str, Sequence[Entry]]) -> None:
+        self.entries = entries
+        self.linked: dict[tuple[str, Filler | None, Context], _Linked | None] = {}
+
+
 class Linker:
     """For the templates that share their definitions, the nearest first, and their context."""
 
-    def __init__(
-        self, scopes: Sequence[Definitions], listed: Mapping[str, Sequence[Entry]], context: Context
-    ) -> None:
-        self._rules = ChainMap(*(dict(scope.rules) for scope in scopes))
-        self._lists = ChainMap(*(dict(scope.lists) for scope in scopes))
+    def __init__(self, scopes: Sequence[Definitions], listed: ValueLists, context: Context) -> None:
+        self._rules = ChainMap(*(scope.rules for scope in scopes))
+        self._lists = ChainMap(*(scope.lists for scope in scopes))
         self._listed, self._context = listed, context
         self._done: dict[str, _Linked | None] = {}
         self._open: list[str] = []
@@ -131,13 +138,19 @@ class Linker:
         return linked._replace(expression=replace(linked.expression, name=reference.slot))
 
     def _list(self, name: str) -> _Linked | None:
-        if name not in self._lists and name not in self._listed and name not in HOME_LISTS:
+        listed, defined = self._listed, self._lists.get(name)
+        if defined is None and name not in listed.entries and name not in HOME_LISTS:
             remedy = "define it under 'lists', or name a file of value lists too"
-            known = {**self._lists, **self._listed}
+            known = {**self._lists, **listed.entries}
             raise Fault(f"there is no such list; {remedy}", _with_hint(f"{{{name}}}", name, known))
         self.used_lists.add(name)
-        filler = self._lists.get(name, Filler())
-        return self._filled(replace(filler, entries=(*filler.entries, *self._listed.get(name, ()))))
+        if (key := (name, defined, self._context)) in listed.linked:
+            return listed.linked[key]
+        filler = defined or Filler()
+        linked = self._filled(replace(filler, entries=(*filler.entries, *listed.entries.get(name, ()))))
+        if all(isinstance(part, str | Group) for part in parts_of(own.said for own in filler.entries)):
+            listed.linked[key] = linked
+        return linked
 
     def _filled(self, filler: Filler) -> _Linked | None:
         entries, length, depth = [], _LENGTH_OF_ANY_WORDS, 0
@@ -156,7 +169,7 @@ class Linker:
 @cache
 def _stand_in(kind: str) -> Expression | None:
     rules = Definitions({name: parse_template(text) for name, text in RULES.items()})
-    return Linker([rules], {}, Context()).link(RuleReference(kind))
+    return Linker([rules], ValueLists({}), Context()).link(RuleReference(kind))
 
 
 def _with_hint(written: str, name: str, known: Mapping[str, object]) -> str:

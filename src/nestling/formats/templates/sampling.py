@@ -8,7 +8,7 @@ from nestling.dataset import Dataset, Example, LabelType, ListedValue, Place, Wr
 from nestling.formats.collector import Collector, TooManyErrors
 from nestling.formats.findings import Fault
 from nestling.formats.languages import choose_language, is_same_language
-from nestling.formats.templates.linking import Context, Linker
+from nestling.formats.templates.linking import Context, Linker, ValueLists
 from nestling.templates.drawing import Drawer
 from nestling.templates.grammar import Definitions, Entry, Group, Template, slots_of
 
@@ -76,9 +76,10 @@ def _check(templates: tuple[WrittenTemplate, ...]) -> None:
 class _Linkers:
     def __init__(self, dataset: Dataset) -> None:
         self._shared = _joined(dataset.definitions)
-        self._listed: dict[str, list[Entry]] = defaultdict(list)
+        entries: dict[str, list[Entry]] = defaultdict(list)
         for listed in dict.fromkeys(dataset.values):
-            self._listed[listed.label or ""].append(entry_of(listed))
+            entries[listed.label or ""].append(entry_of(listed))
+        self._listed = ValueLists(entries)
         self._linkers: dict[object, Linker] = {}
 
     def link(self, written: WrittenTemplate, out: Collector) -> Template | None:

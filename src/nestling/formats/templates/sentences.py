@@ -14,7 +14,7 @@ from nestling.formats.records import Record, at_line
 from nestling.formats.source import Source
 from nestling.formats.templates.definitions import DEFINING_KEYS, read_definitions, template_of, value_of
 from nestling.formats.templates.layouts import INTENTS_FILE, Layout, document_of
-from nestling.formats.templates.syntax import checked_name
+from nestling.formats.templates.syntax import MAX_TEMPLATE_LENGTH, checked_name
 from nestling.templates.grammar import Definitions
 
 # What Home Assistant says in reply, and how hassil matches, have no bearing on what is drawn.
@@ -32,7 +32,7 @@ def _read(source: Source, out: Collector) -> None:
         return
     document = document_of(source, out)
     record, lines = document.record, _Lines(source)
-    out.language = record.optional_name("language")
+    out.language = record.optional_name("language") or out.asked_language
     out.definitions.append(document.definitions)
     out.skip_others(record, *_FILE_KEYS)
     layout = Layout(source, out, is_current="data" in record)
@@ -62,12 +62,15 @@ def _blocks(written: Any, line: int) -> Iterator[Record]:
     if isinstance(written, Record):
         yield from written.records("data") if "data" in written else [written]
     elif isinstance(written, list):
-        # To YAML, an unquoted `- {room}` is an object too.
-        blocks = [item for item in written if isinstance(item, Record) and any(item.values())]
-        yield at_line(line, sentences=[item for item in written if item not in blocks])
-        yield from blocks
+        yield at_line(line, sentences=[item for item in written if not _is_block(item)])
+        yield from filter(_is_block, written)
     else:
         yield at_line(line, sentences=written)
+
+
+def _is_block(item: object) -> bool:
+    """To YAML, an unquoted `- {room}` is an object too."""
+    return isinstance(item, Record) and any(own is not None for own in item.values())
 
 
 class _Lines:
@@ -76,7 +79,7 @@ class _Lines:
     _LOOKED_AHEAD = 200
 
     def __init__(self, source: Source) -> None:
-        self._lines, self._last = source.text.split("\n"), 0
+        self._lines, self._last = [line[: 2 * MAX_TEMPLATE_LENGTH] for _, line in source.lines()], 0
 
     def find(self, template: object, block_line: int) -> int:
         for start in (max(self._last, block_line - 1), block_line - 1):

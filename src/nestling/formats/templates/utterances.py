@@ -19,7 +19,7 @@ def slot_type(values: Iterable[ListedValue] = (), built_in: BuiltIn | None = Non
 
 def slots_of_intent(types: Mapping[str, Filler]) -> Definitions:
     """By the slot's name. Make this once for each intent, since its utterances share the work of linking."""
-    return Definitions(lists=types)
+    return Definitions(lists=dict(types))
 
 
 def add_utterance(out: Collector, intent: str, utterance: str, slots: Definitions) -> None:
