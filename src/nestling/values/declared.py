@@ -1,12 +1,10 @@
 """What a dataset says about values: its lists, synonyms, regexes and built-in types."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from nestling.calls.names import spoken
-from nestling.calls.tools import DATED_TYPES, Tool
+from nestling.calls.tools import DATED_TYPES
 from nestling.dataset import Dataset, Example, templates_of
 from nestling.decoding.gazetteer import Gazetteer, key_of
 from nestling.decoding.template_lists import values_by_key
@@ -14,22 +12,17 @@ from nestling.errors import SettingsError, nearest
 from nestling.formats.built_in_types import VALUE_TYPE_OF
 from nestling.formats.languages import LANGUAGE_CODE
 from nestling.settings import VALUE_TYPES, Settings, ValueSettings
-from nestling.tree import Tree
 from nestling.values.conventions import is_english
 from nestling.values.other_languages import has_numbers
+from nestling.values.tool_entries import Entry, entries_for_tools, slots_in
 
 _TYPES = VALUE_TYPE_OF | {name: name for name in VALUE_TYPES}
-Entry = tuple[str | None, str, Any]  # a label, a text and its value
 Warn = Callable[[str], object]
-
-
-def _slots(examples: Iterable[Example]) -> list[Tree]:
-    return [node for example in examples for node in example.tree.walk() if node.kind == "slot"]
 
 
 def learn_gazetteer(dataset: Dataset, examples: Sequence[Example], warn: Warn) -> Gazetteer:
     """The lists and regexes of the labels that these examples have, and the values that their nodes carry."""
-    slots = _slots(examples)
+    slots = slots_in(examples)
     labels, gazetteer = {node.label for node in slots}, Gazetteer()
     entries: list[Entry] = [
         (entry.label, text, entry.value)
@@ -37,9 +30,9 @@ def learn_gazetteer(dataset: Dataset, examples: Sequence[Example], warn: Warn) -
         for text in (str(entry.value), *entry.synonyms)
     ]
     if dataset.tools:
-        entries, slots = _for_tools(dataset.tools, entries, examples)
+        entries, slots = entries_for_tools(dataset.tools, entries, examples)
     else:
-        slots = _slots(example for example in examples if example.template is None)
+        slots = slots_in(example for example in examples if example.template is None)
     for label, text, value in entries:
         if label is None:
             _add(gazetteer.synonyms, key_of(text), value, warn)
@@ -69,27 +62,6 @@ def learn_gazetteer(dataset: Dataset, examples: Sequence[Example], warn: Warn) -
     return gazetteer
 
 
-def _for_tools(
-    tools: Sequence[Tool], entries: list[Entry], examples: Sequence[Example]
-) -> tuple[list[Entry], list[Tree]]:
-    """An enum's values are listed as they are said. Only strings take values from the examples: a network
-    learns those of enums, and numbers and dates are resolved.
-    """
-    parameters = [parameter for tool in tools for _, parameter in tool.walk()]
-    names = [(own.name, spoken(value), value) for own in parameters for value in own.enum]
-    unspoken = {(own.name, str(value)) for own in parameters for value in own.enum}
-    not_strings = {own.name for own in parameters if own.type != "string"}
-    # One row may be a slip, or a wrong alignment, and must not rewrite a string for good.
-    aligned = _slots(example for example in examples if example.calls is not None)
-    counts = Counter((node.label, key_of(node.text), repr(node.value)) for node in aligned)
-    slots = [node for node in aligned if counts[node.label, key_of(node.text), repr(node.value)] > 1]
-    slots += _slots(example for example in examples if example.calls is None)
-    return (
-        [*names, *(entry for entry in entries if entry[:2] not in unspoken)],
-        [node for node in slots if node.label not in not_strings],
-    )
-
-
 def _add(values: dict[str, Any], key: str, value: Any, warn: Warn) -> None:
     earlier = values.setdefault(key, value)
     if earlier is None or key_of(str(earlier)) == key_of(str(value)):
@@ -105,7 +77,7 @@ def with_declared_types(
     settings: Settings, dataset: Dataset, examples: Sequence[Example], warn: Warn
 ) -> Settings:
     """The settings, with the file's own types and language where they give none."""
-    labels = {node.label or "" for node in _slots(examples)}
+    labels = {node.label or "" for node in slots_in(examples)}
     given = settings.values
     types = _checked_lists(given, VALUE_TYPES, labels)
     for entry in dataset.types:

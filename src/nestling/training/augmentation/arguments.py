@@ -2,21 +2,25 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 from nestling.calls.grammar import NO_CALL, required_enums
+from nestling.calls.wordings import shortenings
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import Subwords, Words
 from nestling.outline import Outline, between, shifted
-from nestling.training.augmentation.slot_replacement import Sample
-from nestling.tree import NO_INTENT, Span
+from nestling.training.augmentation.slot_replacement import Phrase, Sample
+from nestling.tree import NO_INTENT, Label, Span
 
 _JOINED_SHARE, _CROPPED_SHARE = 0.25, 0.12
+_RESHAPED_SHARE, _SHORTENED_SHARE = 0.15, 0.15
 _CONJUNCTIONS = ("and", "and", ",", "")
 _LONGEST_JOINED = 48  # words
 
 Value = tuple[Words, Any]
+Shape = tuple[Label, ...]  # of an object's slots
 Place = tuple[str | None, str | None]  # a parameter's owner, and its name
 
 
@@ -27,17 +31,29 @@ class ArgumentReplacer:
         self._share, self._tokenizer = share, pipeline.tokenizer
         self._chains = frozenset(pipeline.schema.chains)
         self._said: dict[Place, list[Value]] = defaultdict(list)
+        self._objects: dict[Place, dict[Shape, list[Phrase[Subwords]]]] = defaultdict(dict)
         for words, outline in samples:
             for index, place in _leaves(outline).items():
                 node = outline.nodes[index]
                 self._said[place].append((words[node.start : node.end], node.value))
+            for index, place in _objects(outline).items():
+                node, inside = outline.nodes[index], _inside(outline.nodes, index)
+                phrase = Phrase(words[node.start : node.end], shifted(inside, -node.start))
+                self._objects[place].setdefault(tuple(own.label for own in inside), []).append(phrase)
         self._listed: dict[Place, list[list[Value]]] = {}  # the ways to say each value
+        self._shortened: dict[Place, list[list[Value]]] = {}
+        plain = {word for sample in samples for word in _outside_slots(sample)}
         for owner, parameter in (pair for tool in pipeline.schema.tools for pair in tool.walk()):
-            ways, legal = defaultdict(list), {str(value): value for value in parameter.enum}
-            for key, value in pipeline.gazetteer.listed.get(parameter.name, {}).items():
-                if key and value is not None and (not legal or str(value) in legal):
-                    ways[str(value)].append((self._words(key), legal.get(str(value))))
-            self._listed[owner.name, parameter.name] = list(ways.values())
+            legal = {str(value): value for value in parameter.enum}
+            listed = {
+                key: str(value)
+                for key, value in pipeline.gazetteer.listed.get(parameter.name, {}).items()
+                if key and value is not None and (not legal or str(value) in legal)
+            }
+            short = shortenings(listed if legal else {})
+            short = {key: value for key, value in short.items() if not plain.issuperset(self._words(key))}
+            self._listed[owner.name, parameter.name] = self._ways(listed, legal)
+            self._shortened[owner.name, parameter.name] = self._ways(short, legal)
         self._telling = required_enums(pipeline.schema.tools)
         # A user with no example of several calls has not asked for them.
         has_several = NO_INTENT in pipeline.schema.roots
@@ -56,19 +72,18 @@ class ArgumentReplacer:
                 sample = Sample([*first.words, *conjunction, *second.words], Outline(NO_INTENT, nodes))
         elif rng.random() < _CROPPED_SHARE:
             sample = self._cropped(sample, rng)
-        words, nodes_now = list(sample.words), list(sample.outline.nodes)
+        sample = self._reshaped(sample, rng)
         for index, place in reversed(_leaves(sample.outline).items()):
             if rng.random() < self._share and (replacement := self._replacement(place, rng)):
-                _, start, end, *_ = nodes_now[index]
-                words[start:end], growth = replacement[0], len(replacement[0]) - (end - start)
-                nodes_now[index] = nodes_now[index]._replace(value=replacement[1])
-                nodes_now = [
-                    own._replace(
-                        start=own.start + growth * (own.start >= end), end=own.end + growth * (own.end >= end)
-                    )
-                    for own in nodes_now
-                ]
-        return Sample(words, sample.outline._replace(nodes=tuple(nodes_now)))
+                sample = _refilled(sample, index, Phrase(replacement[0], ()), replacement[1])
+        return sample
+
+    def _reshaped(self, sample: Sample[Subwords], rng: random.Random) -> Sample[Subwords]:
+        """Objects give way to others, of which each shape is as likely, though few say "extra onions"."""
+        for index, place in reversed(_objects(sample.outline).items()):
+            if len(shapes := self._objects.get(place, {})) > 1 and rng.random() < _RESHAPED_SHARE:
+                sample = _refilled(sample, index, rng.choice(rng.choice(list(shapes.values()))))
+        return sample
 
     def _cropped(self, sample: Sample[Subwords], rng: random.Random) -> Sample[Subwords]:
         """One call's own words, such as "large fries", if a required enum among them tells its function."""
@@ -83,12 +98,39 @@ class ArgumentReplacer:
         return Sample(several.words[call.start : call.end], Outline(call.label, inside))
 
     def _replacement(self, place: Place, rng: random.Random) -> Value | None:
+        if (shortened := self._shortened.get(place)) and rng.random() < _SHORTENED_SHARE:
+            return rng.choice(rng.choice(shortened))
         if (listed := self._listed.get(place)) and rng.random() < 0.5:
             return rng.choice(rng.choice(listed))
         return rng.choice(self._said[place]) if place in self._said else None
 
+    def _ways(self, listed: Mapping[str, str], legal: Mapping[str, Any]) -> list[list[Value]]:
+        ways = defaultdict(list)
+        for key, value in listed.items():
+            ways[value].append((self._words(key), legal.get(value)))
+        return list(ways.values())
+
     def _words(self, key: str) -> Words:
         return [self._tokenizer.encode(word) for word in key.split()]
+
+
+def _refilled(
+    sample: Sample[Subwords], index: int, phrase: Phrase[Subwords], value: Any = None
+) -> Sample[Subwords]:
+    """With other words, and the nodes over them, inside one node."""
+    (words, outline), node = sample, sample.outline.nodes[index]
+    growth = len(phrase.words) - (node.end - node.start)
+    nodes = [
+        own._replace(
+            start=own.start + growth * (own.start >= node.end), end=own.end + growth * (own.end >= node.end)
+        )
+        for own in outline.nodes
+    ]
+    nodes[index] = nodes[index]._replace(value=value)
+    nodes[index + 1 : index + 1 + len(_inside(outline.nodes, index))] = shifted(phrase.nodes, node.start)
+    return Sample(
+        [*words[: node.start], *phrase.words, *words[node.end :]], outline._replace(nodes=tuple(nodes))
+    )
 
 
 def _leaves(outline: Outline) -> dict[int, Place]:
@@ -98,6 +140,27 @@ def _leaves(outline: Outline) -> dict[int, Place]:
         for index, (parent, node) in enumerate(zip(outline.parent_labels(), outline.nodes, strict=True))
         if index not in parents and node.label.kind == "slot"
     }
+
+
+def _objects(outline: Outline) -> dict[int, Place]:
+    """The innermost objects, less those with a choice, whose words may lie outside them."""
+    leaves, parents, labels = _leaves(outline), outline.parents(), outline.parent_labels()
+    outer = {parent for index, parent in enumerate(parents) if index not in leaves}
+    return {
+        index: (labels[index].name, node.label.name)
+        for index, node in enumerate(outline.nodes)
+        if node.label.kind == "slot" and not (node.choices or index in leaves or index in outer)
+    }
+
+
+def _inside(nodes: Sequence[Span], index: int) -> list[Span]:
+    return list(takewhile(lambda own: own.start < nodes[index].end, nodes[index + 1 :]))
+
+
+def _outside_slots(sample: Sample[Subwords]) -> list[Subwords]:
+    slots = [node for node in sample.outline.nodes if node.label.kind == "slot"]
+    taken = {index for node in slots for index in range(node.start, node.end)}
+    return [word for index, word in enumerate(sample.words) if index not in taken]
 
 
 def _as_several(sample: Sample[Subwords]) -> Sample[Subwords] | None:
