@@ -10,6 +10,7 @@ from fastapi.testclient import TestClient
 
 import nestling
 from nestling.annotation.app import make_app
+from nestling.annotation.lines import tree_from
 from nestling.annotation.messages import read_log
 from nestling.annotation.ordering import in_order
 from nestling.annotation.retraining import Recipe, retrain
@@ -93,6 +94,18 @@ def test_what_is_no_tree_is_not_saved(start, path, tree):
         "save", content=json.dumps({"tree": tree}), headers={"Content-Type": "application/json"}
     )
     assert answer.status_code == 422 and answer.json()["detail"] and not path.read_text()
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    sorted(SAMPLES.parents[1].glob("released/format-1/*/nestling.json")),
+    ids=lambda own: own.parent.name,
+)
+def test_a_model_of_any_kind_suggests(start, manifest):
+    card = start(manifest.parent, ["drive to oslo today"]).get("next").json()
+    parsed = nestling.load(manifest.parent).parse("drive to oslo today")
+    assert str(tree_from(card["tree"])) == str(parsed)
+    assert (card["vocabulary"]["out_of_scope"]["kind"] is None) == (parsed.kind is None)
 
 
 def test_examples_that_an_editor_saved_over_can_be_put_back(start, path):

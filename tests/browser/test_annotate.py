@@ -222,7 +222,7 @@ def test_other_scripts_are_selected_by_the_word(start, page, path):
     drag(page, word(page, "🇳🇴"), word(page, "𝒮am"))
     press(page, "'<i>x Enter Enter")
     drag(page, word(page, "北"), word(page, "京"))
-    page.keyboard.insert_text("城市")
+    page.keyboard.type("城市")
     press(page, "Enter Enter ← ← ← Shift+← 'TIME Enter Enter")  # to the left is onwards
     found = [(tree.children[0].label, tree.children[0].text) for tree in nestling.read(path)]
     assert found == [("<i>x", "🇳🇴 to <b>𝒮am"), ("城市", "北京"), ("TIME", "غدا صباحا")]

@@ -45,8 +45,11 @@ def test_a_message_is_labelled(page, tmp_path):
             page.goto(re.search(r"http://\S+", process.stderr.readline())[0])
             page.get_by_label("Message").press_sequentially("to oslo\n")
             page.locator(".word").last.click()
+            expect(page.get_by_role("combobox").first).to_be_focused()  # or an input method could not type
             page.keyboard.type("PLACE\n\n")
             expect(page.locator("#told")).to_have_text("Saved")
+            process.terminate()
+            assert process.wait() == 0
         finally:
             process.kill()
     assert list(nestling.read(tmp_path / "new.jsonl")) == tiny.trees(["to [SL:PLACE oslo ]"])

@@ -1,10 +1,11 @@
 """The command's life: open the file, listen on loopback, and print the address."""
 
 import secrets
+import signal
 import socket
 import threading
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import uvicorn
@@ -35,12 +36,14 @@ def annotate(recipe: Recipe, log: Path | None, port: int, on_ready: Callable[[st
             server_header=False,
         )
         address = f"http://{_HOST}:{listener.getsockname()[1]}/annotate?token={token}"
-        with suppress(KeyboardInterrupt):
-            say(f"Annotating {recipe.file} at {address}")
-            say("Each example is saved as you accept it. Ctrl-C stops.")
-            if on_ready is not None:
-                threading.Thread(target=on_ready, args=(address,), daemon=True).start()
-            uvicorn.Server(config).run([listener])
+        server = uvicorn.Server(config)
+        for number in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises them again, once it has stopped
+            signal.signal(number, server.handle_exit)
+        say(f"Annotating {recipe.file} at {address}")
+        say("Each example is saved as you accept it. Ctrl-C stops.")
+        if on_ready is not None:
+            threading.Thread(target=on_ready, args=(address,), daemon=True).start()
+        server.run([listener])
 
 
 def _listen(port: int) -> socket.socket:

@@ -70,6 +70,7 @@ export class Editor {
     Object.assign(this, { card, caret: 0, grammar: new (vocabulary.tools.length ? ToolGrammar : Grammar)(vocabulary) });
     this.#earlier = earlier;
     this.#wasAskedForIntent = false;
+    this.#parts.canvas.scrollTop = 0;
     this.#drawAlternatives();
     this.#set(nodes, null);
     this.#parts.actions.scrollIntoView({ block: "nearest" });

@@ -41,7 +41,7 @@ export class Picker {
     filter.placeholder = list.placeholder;
     this.#draw();
     filter.scrollIntoView({ block: "nearest" });
-    if (matchMedia("(hover: hover)").matches) this.focus(); // a phone's keyboard would cover the list
+    if (!matchMedia("(pointer: coarse)").matches) this.focus(); // a phone's keyboard would cover the list
   }
 
   focus() {
