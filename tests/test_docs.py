@@ -14,20 +14,33 @@ from nestling.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FROM_NO_FILE, FROM_A_FILE = (ROOT / "docs" / "first-model.md").read_text("utf-8").split("## A file that you")
 
 
-def test_the_tutorial_runs(run, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs" / "first-model.md").read_text("utf-8")
-    for before, language, block in re.findall(r"(.*?)```(\w+)\n(.*?)```", page, re.DOTALL):
+def follow(text, run):
+    for before, language, block in re.findall(r"(.*?)```(\w*)\n(.*?)```", text, re.DOTALL):
         if language == "python":
             exec(block, {})
         elif language == "sh":
             for line in block.splitlines():
                 status, _, said = run(*shlex.split(line)[1:])
                 assert status == 0, said
-        else:
+        elif language:
             Path(re.search(r"Save .*?`(.*?)`", before)[1]).write_text(block)
+
+
+def test_the_tutorial_runs_from_tools_and_from_templates(briefly, run, encoder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(encoder(), Settings.encoder)
+    follow(FROM_NO_FILE, run)
+    assert nestling.load("lights").parse("hall light on").label in {"lights_on", "lights_off"}
+    assert {call.name for call in nestling.load("drinks").call("tea").guess} <= {"order_drink"}
+
+
+def test_the_tutorial_runs_from_a_file(run, tmp_path, monkeypatch):
+    """On the real encoder, since the page asserts what the model finds."""
+    monkeypatch.chdir(tmp_path)
+    follow(FROM_A_FILE, run)
     assert (tmp_path / "misses.html").exists()
 
 
