@@ -279,6 +279,28 @@ def test_alexas_models_are_chosen_by_their_files_names(samples, folder):
     assert details_of(german, "built-in intent") == ["AMAZON.StopIntent"]
 
 
+def test_a_bare_language_model_is_read_and_a_skills_packages_are_not(folder):
+    model = {"intents": [{"name": "go", "samples": ["go on"]}], "types": []}
+    dataset = read(folder({"en-US.json": model, "lambda/node_modules/a/tsconfig.json": "{ // not JSON"}))
+    assert (brackets(dataset), dataset.findings) == (["[IN:go go on ]"], ())
+
+
+def test_lexs_custom_vocabulary_is_named_and_not_read(folder):
+    dataset = read(
+        folder(LEX | {f"{ENGLISH}/CustomVocabulary/CustomVocabulary.tsv": "phrase\tweight\nx\t1\n"})
+    )
+    assert sorted(brackets(dataset)) == TREES["lex"]
+    assert lines_of(dataset, "CustomVocabulary") == [None]
+
+
+def test_clus_utterances_with_no_entities_ask_for_a_language(saved):
+    rows = [
+        {"text": code, "intent": "greet", "language": code, "dataset": "Train"} for code in ("de", "en-us")
+    ]
+    assert "several languages (de, en-us)" in refusal(saved(rows))
+    assert brackets(read(saved(rows), language="de")) == ["[IN:greet de ]"]
+
+
 def test_a_mistyped_slot_type_is_not_filled_with_any_words(samples, saved):
     model = (samples / "alexa.json").read_text().replace('"type": "Drink"', '"type": "drink"')
     assert ":6: a slot's type is not in the export" in refusal(saved(model))

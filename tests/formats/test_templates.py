@@ -79,6 +79,11 @@ def test_a_template_gives_its_sentences(saved, template, texts):
         ("[hall, 'no', 7]", {("hall", "hall"), ("no", "no"), ("7", 7)}),
         ("{living_room: [den]}", {("living room", "living_room"), ("den", "living_room")}),
         ("{range: [cooker]}", {("range", "range"), ("cooker", "range")}),
+        ("{range: , hob: }", {("range", "range"), ("hob", "hob")}),
+        ("[Fan (left), tv: [telly]]", {("Fan (left)", "Fan (left)"), ("tv", "tv"), ("telly", "tv")}),
+        ("['a[b]', {in: c|d, out: 1}]", {("a", None), ("ab", None), ("c", 1), ("d", 1)}),
+        ("{light: ['lamp[s]']}", {("light", "light"), ("lamp", "light"), ("lamps", "light")}),
+        ("{range: {from: -1, to: 0, words: no}}", {("-1", -1), ("0", 0)}),
         ("{values: [red, {in: 'max[imum]', out: 9}]}", {("red", "red"), ("max", 9), ("maximum", 9)}),
         ("{range: {from: 10, to: 20, step: 10}}", {("10", 10), ("ten", 10), ("20", 20), ("twenty", 20)}),
         ("{range: {from: 2, to: 2, multiplier: -1, digits: false}}", {("two", -2)}),
@@ -94,7 +99,7 @@ def test_number_words_are_in_the_files_language(saved):
 
 
 def test_open_lists_have_words_of_their_own_and_a_type(saved):
-    lists = "lists:\n  what: {wildcard: true, values: [kale]}\n  when: {type: date}\n"
+    lists = "lists:\n  what: {wildcard: yes, values: [kale]}\n  when: {type: date}\n"
     dataset = read(saved(short("buy {what} {when} {1..3:count}", rest=lists)))
     bought = {tree.find("what").text for tree in dataset}
     assert "kale" in bought
@@ -160,7 +165,8 @@ intents:
 """
     dataset = read(saved(blocks, "en/on.yaml"), saved(HOME, "home.yaml"))
     assert brackets(dataset) == ["[IN:On our [SL:name Door ] ]"]
-    assert lines_of(dataset, "left out") == [7, 11]
+    assert lines_of(dataset, "template was left out") == [7, 11]
+    assert lines_of(dataset, "is not defined") == [6]
 
 
 def test_several_languages_ask_for_one(saved, tmp_path):
@@ -177,7 +183,8 @@ CHAIN = "rules:\n  r0: a\n" + "".join(f"  r{n + 1}: <r{n}>\n" for n in range(999
 @pytest.mark.parametrize(
     ("content", "line", "phrase"),
     [
-        (short("ok", "<a>", rest="rules:\n  a: x [<b>]\n  b: <a>\n"), 4, "<a> uses <b> uses <a>"),
+        (short("ok", "<a>", rest="rules:\n  a: x [<b>]\n  b: <a>\n"), 6, "<a> uses <b> uses <a>"),
+        (short("ok", rest="rules:\n  a: <b>\n  b: <c>\n  c: <a>\n"), 5, "<a> uses <b> uses <c> uses <a>"),
         (short("{a}", rest="lists:\n  a: {values: [{in: 'x {a}'}]}\n"), 3, "refers to itself"),
         (short("<r30>", rest=DOUBLING), 3, "over 2,000 characters"),
         (short("<r999>", rest=CHAIN), 3, "more than 40 deep"),
@@ -191,22 +198,71 @@ CHAIN = "rules:\n  r0: a\n" + "".join(f"  r{n + 1}: <r{n}>\n" for n in range(999
         (short("{rom}", rest="lists: {room: [a]}\n"), 3, "no such list"),
         (short("{a}", rest="lists:\n  a: {type: colour}\n"), 5, "must be one of"),
         (short("{a}", rest="lists:\n  a: {range: {from: 1}}\n"), 5, '"to" is missing'),
-        ("intents:\n  go:\n    - [go] up\n", 3, "quote templates"),
-        ("intents:\n  go:\n    - {room}\n", 2, "put it in quotes"),
+        ("intents:\n  go:\n    - [go] up\n", 3, "in quotes"),
+        ("intents:\n  go:\n    - {room}\n", 3, "put it in quotes"),
+        ("intents:\n  go:\n    walk on\n    run off\n", 2, "write '|'"),
+        ("intents:\n  go: >\n    walk on\n    run off\n", 2, "write '|'"),
+        ("intents:\n  go:\n    examples: [walk]\n", 3, "needs 'sentences'"),
+        ("intents:\n  - name: go\n    sentences: [walk]\n", 1, "with no dash"),
+        ("default_config:\nconversation:\n  intents:\n    Go: [walk]\n", None, "copy its 'intents:'"),
+        (short("go", rest="  lists:\n    a: [b]\n"), 4, "start of its line"),
+        (short("go", rest="  go: [walk]\n"), 4, "twice"),
+        (short("go", rest="language: German\n"), 4, "must be a code"),
+        (short("<b>", rest="rules:\n  a: x\n  b: [the|my]\n"), 6, "one template, in quotes"),
+        (short("{a}", rest="lists: {a: {wildcard:true}}\n"), 4, "a space after"),
+        (short("<a>", rest="lists: {a: [x]}\n"), 3, "<a> for {a}"),
+        (short("{a}", rest="rules: {a: x}\n"), 3, "{a} for <a>"),
+        *((short(own), 3, "as {1..100:level}") for own in ("{1-250:n}", "{1..9}", "{-5..5:n}", "{0.5..2:n}")),
+        *(
+            (short("{b}", rest=f"lists:\n  a: [x]\n  b: {own}\n"), 6, "{range: {from: 1, to: 100}}")
+            for own in ("{from: 1, to: 9}", "{range: [1, 9]}", "{range: 1..9}", "1..9")
+        ),
         ("intents:\n  go:\n    - note: this\n", 3, "quote it"),
     ],
     ids=lambda value: str(value)[-20:],
 )
 def test_a_fault_is_told_once_with_its_line(saved, content, line, phrase):
     path = saved(content)
-    assert refusal(path).startswith(f"{path}:{line}: ")
+    assert refusal(path).startswith(f"{path}:{line}: " if line else f"{path}: ")
     assert phrase in refusal(path)
 
 
 def test_what_is_not_used_is_named(saved):
     assert lines_of(scan(saved(HOME)), "with no templates") == [None]
-    assert lines_of(read(saved(short("go") + "  stay: []\n")), "has no templates") == [2]
+    assert lines_of(read(saved(short("go") + "  stay: []\n")), "has no templates") == [4]
     assert lines_of(read(saved(short("go", "[ ]"))), "gives no words") == [4]
+
+
+@pytest.mark.parametrize(
+    ("content", "lines", "phrase"),
+    [
+        (short("(turn/switch) on", "(1/2) way"), [3], "write (a|b)"),
+        (short("to [Bern](city)", "light[s](x)"), [3], "is no slot"),
+        (short("\uff08开|关\uff09灯"), [3], "full-width"),
+        (short("go [to {area}]", "stay [in {area}]"), [3], "is not defined"),
+        (short("{a}", rest="lists:\n  a: {range: {from: 1, to: 9, steps: 2}}\n"), [None], "'steps'"),
+        ("intents:\n  go:\n    sentences: [go]\n    slots: {a: [b, c], d: }\n", [3], "several values"),
+        ("on: [lights on]\noff:\n  - (turn|switch) off\n", [2], "under 'intents:'"),
+    ],
+    ids=lambda value: ascii(value)[-20:],
+)
+def test_a_likely_slip_gets_a_warning(saved, content, lines, phrase):
+    dataset = scan(saved(content))
+    assert lines_of(dataset, phrase) == lines
+    assert [finding.severity for finding in dataset.findings] == ["warning"]
+
+
+def test_templates_are_read_as_they_were_meant(saved):
+    block = '  a: |\n    # lights\n    - on  # main\n    "[x] off"\n    room #5\n'
+    dataset = read(saved(f"intents:\n{block}  b:\n    - 1.50\n    - true\n    - >\n      long\n      one\n"))
+    lines = {"on": 4, "x off": 5, "off": 5, "room #5": 6, "1.50": 8, "true": 9, "long one": 10}
+    assert {example.tree.text: example.place.line for example in dataset.examples} == lines
+
+
+@pytest.mark.parametrize("written", [["go {x}"], {"data": [{"sentences": ["go {x}"]}]}])
+def test_templates_may_be_json(saved, written):
+    dataset = read(saved([{"intents": {"go": written}, "lists": {"x": {"values": ["up"]}}}]))
+    assert brackets(dataset) == ["[IN:go go [SL:x up ] ]"]
 
 
 def test_rasas_domain_is_no_file_of_templates(saved):

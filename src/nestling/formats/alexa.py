@@ -7,7 +7,7 @@ from nestling.formats.amazon import SlotTypes, add_intent
 from nestling.formats.collector import Collector
 from nestling.formats.entities import Entity
 from nestling.formats.format import Format
-from nestling.formats.records import Record
+from nestling.formats.records import Record, at_line, holds
 from nestling.formats.source import Source
 from nestling.formats.templates.utterances import slot_type
 
@@ -17,9 +17,14 @@ _LITERAL = re.compile(r"\{([^{}|]*+)\|([^{}]*+)\}")  # {words|Slot}, as older sk
 
 def _recognises(source: Source) -> bool:
     return source.has_keys("interactionModel") or any(
-        isinstance(model := record.get("languageModel"), Record) and "intents" in model
+        (isinstance(model := record.get("languageModel"), Record) and "intents" in model) or _is_bare(record)
         for record in source.sample
     )
+
+
+def _is_bare(record: Record) -> bool:
+    """The first skill builder saved the language model with nothing around it."""
+    return holds(record.get("intents"), "name", "samples")
 
 
 def _read(sources: list[Source], out: Collector) -> None:
@@ -34,6 +39,7 @@ def _read(sources: list[Source], out: Collector) -> None:
 
 def _read_model(record: Record, out: Collector) -> None:
     outer = record.record("interactionModel") if "interactionModel" in record else record
+    outer = at_line(record.line, languageModel=outer) if _is_bare(outer) else outer
     out.skip_others(outer, "languageModel")
     model = outer.record("languageModel")
     out.skip_others(model, "invocationName", "intents", "types")

@@ -8,8 +8,8 @@ from nestling.formats.collector import Collector
 from nestling.formats.entities import Entity
 from nestling.formats.findings import Fault
 from nestling.formats.languages import is_same_language
-from nestling.formats.templates.utterances import add_utterance, slot_type, slots_of_intent
-from nestling.templates.grammar import BuiltIn, Filler
+from nestling.formats.templates.utterances import add_utterance, slot_type
+from nestling.templates.grammar import BuiltIn, Definitions, Filler
 
 FALLBACK = "AMAZON.FallbackIntent"
 
@@ -74,7 +74,7 @@ def add_intent(
     name: str, utterances: Iterable[tuple[int, str]], fillers: Mapping[str, Filler], out: Collector
 ) -> None:
     """Each utterance has its line. Those of the fallback intent are what the bot should not match."""
-    slots, is_empty = slots_of_intent(fillers), True
+    slots, is_empty = Definitions(lists=dict(fillers)), True
     for line, utterance in utterances:
         is_empty = False
         with out.at(line):

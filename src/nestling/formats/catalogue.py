@@ -33,8 +33,8 @@ from nestling.formats.templates import homes, sentences
 
 _CALLS = (call_lines, chat_logs, tools)
 _EXPORTS = (alexa, clu, dialogflow, wit, gliner, snips_yaml)
-_JSON = (native, rasa_json, luis, snips, slurp, mtop, label_studio, mrc, span_lines)
-_PLAIN = (sentences, homes, rasa_yaml, rasa_markdown, value_lists, top, spreadsheet, conll)
+_JSON = (native, rasa_json, luis, sentences, snips, slurp, mtop, label_studio, mrc, span_lines)
+_PLAIN = (homes, rasa_yaml, rasa_markdown, value_lists, top, spreadsheet, conll)
 
 FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT for module in (seq, *_EXPORTS, *_CALLS, *_JSON, *_PLAIN)

@@ -31,6 +31,8 @@ _FROM_LUIS = {
 def _recognises(source: Source) -> bool:
     if source.has_keys("assets"):
         return any(record.first_key(*_ABOUT_THE_PROJECT) for record in source.sample)
+    if source.has_keys("text", "intent", "language", "dataset"):
+        return True
     might_be = source.has_keys("text") and '"offset"' in source.text and '"category"' in source.text
     records = (record for record in source.records() if isinstance(record, Record)) if might_be else ()
     return any(holds(record.get("entities"), "category", "offset", "length") for record in records)

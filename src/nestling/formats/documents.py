@@ -6,9 +6,9 @@ import re
 from typing import Any
 
 from nestling.formats.findings import Fault
-from nestling.formats.rasa_yaml import Node, compose
 from nestling.formats.records import Record, at_line
 from nestling.formats.source import Source
+from nestling.formats.yaml_nodes import Node, compose, line_of
 
 MAX_YAML_VALUES = 1_000_000  # with every alias written out
 MAX_VALUE_DEPTH = 100
@@ -17,13 +17,13 @@ _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _CONSTANTS = {"true": True, "True": True, "false": False, "False": False, "null": None, "~": None, "": None}
 
 
-def objects(source: Source) -> list[Record | Fault]:
+def objects(source: Source, remedy: str = "indent with spaces, evenly") -> list[Record | Fault]:
     """The objects at the top of a file, alone or in a list, with a fault in the place of a broken one."""
     if source.is_json:
         return list(source.records())
     try:
         yaml = _Yaml()
-        documents = [yaml.value(node) for node in compose(source.text, "indent with spaces, evenly")]
+        documents = [yaml.value(node) for node in compose(source.text, remedy)]
     except Fault as fault:
         return [fault]
     except RecursionError:
@@ -34,6 +34,18 @@ def objects(source: Source) -> list[Record | Fault]:
         for item in items
         if item is not None
     ]
+
+
+def line_of_key(record: Record, key: str) -> int:
+    """JSON tells only the line of the object."""
+    nodes = getattr(record, "nodes", {})
+    return line_of(nodes[key][0]) if key in nodes else record.line
+
+
+def node_under(record: Record, key: str) -> Node | None:
+    """How YAML has this key's value, before it was typed."""
+    nodes = getattr(record, "nodes", {})
+    return nodes[key][1] if key in nodes else None
 
 
 def plain(value: Any, depth: int = 0) -> Any:
@@ -71,14 +83,16 @@ class _Yaml:
     def _record(self, node: Node) -> Record:
         fields: dict[str, Any] = {}
         for key, value in node.value:
-            if key.id != "scalar" or key.value in fields:
-                raise Fault(
-                    "a key is there twice, or is no plain name; correct it", line=key.start_mark.line + 1
-                )
+            if key.id != "scalar":
+                raise Fault("YAML reads brackets here as a key; put them in quotes", line=line_of(key))
+            if key.value in fields:
+                raise Fault("a key is there twice; join the two, or rename one", key.value, line_of(key))
             fields[key.value] = self.value(value)
         merged = fields.pop("<<", [])
         for other in merged if isinstance(merged, list) else [merged]:
             if not isinstance(other, Record):
-                raise Fault("'<<' must be followed by an alias of keys", line=node.start_mark.line + 1)
+                raise Fault("'<<' must be followed by an alias of keys", line=line_of(node))
             fields = other | fields
-        return at_line(node.start_mark.line + 1, **fields)
+        record = at_line(line_of(node), **fields)
+        record.nodes = {key.value: (key, value) for key, value in node.value}
+        return record

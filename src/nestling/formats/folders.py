@@ -98,4 +98,4 @@ class Folder:
 
 def _is_hidden(path: PurePath) -> bool:
     """Excel keeps a `~$` file beside a workbook that is open."""
-    return any(part.startswith((".", "~$")) or part == "__MACOSX" for part in path.parts)
+    return any(part.startswith((".", "~$")) or part in ("__MACOSX", "node_modules") for part in path.parts)

@@ -30,7 +30,9 @@ def _roots(folder: Folder) -> Iterator[Path]:
 def _read(folder: Folder, out: Collector) -> None:
     locales = {path.parents[2] for path in folder.find(_INTENTS)}
     for locale in locales:
-        folder.pass_over(folder.below(locale).find("**.json"))
+        folder.pass_over(
+            folder.below(locale).find("**.json") + folder.below(locale).find("CustomVocabulary/*")
+        )
     beside = ("Bot.json", "Manifest.json", "manifest.json")
     folder.pass_over(place / name for place in (folder.path, folder.path.parent) for name in beside)
     codes = {locale: _code(folder, locale, out) for locale in sorted(locales)}
@@ -49,7 +51,7 @@ def _code(folder: Folder, locale: Path, out: Collector) -> str | None:
 
 
 def _read_locale(folder: Folder, out: Collector) -> None:
-    parts = {path.relative_to(folder.path).parts[0] for path in folder.find("**.json")}
+    parts = {path.relative_to(folder.path).parts[0] for path in folder.files if path in folder.taken}
     out.skip(*sorted(parts - {"Intents", "SlotTypes", "BotLocale.json"}))
     entities: dict[str, Entity] = defaultdict(Entity)
     sub_slots: _SubSlots = {}
@@ -92,7 +94,8 @@ def _read_type(record: Record, entity: Entity) -> None:
 
 
 def _read_intent(record: Record, slots: dict[str, Filler], out: Collector) -> None:
-    out.skip(*["inputContexts"] * bool(record.get("inputContexts")))
+    if record.get("inputContexts"):
+        out.skip("inputContexts")
     name = FALLBACK if record.get("parentIntentSignature") == FALLBACK else record.name("name")
     utterances = [(own.line, own.text("utterance")) for own in record.records("sampleUtterances")]
     add_intent(name, utterances, slots, out)

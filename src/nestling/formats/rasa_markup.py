@@ -30,7 +30,7 @@ _SLIP = re.compile(
     re.VERBOSE,
 )
 
-_TEMPLATE = re.compile(r"[(\[][^()\[\]|]*\|[^()\[\]]*[)\]]|(?<!\$)\{[\w:.-]+\}|<[a-z_]+>")
+TEMPLATE = re.compile(r"[(\[][^()\[\]|]*\|[^()\[\]]*[)\]]|(?<!\$)\{[\w:.-]+\}|<[a-z_]+>")
 _QUOTED = re.compile("[\"'“‘](.+)[\"'”’]")
 
 
@@ -74,7 +74,7 @@ def read_examples(name: str | None, items: Iterable[tuple[int, str]], out: Colle
 
 
 def report_template(text: str, out: Collector) -> None:
-    if _TEMPLATE.search(text):
+    if TEMPLATE.search(text):
         remedy = "for its variants, move it to a file of templates, under 'intents:'"
         out.warn(f"an example looks like a template, and is learnt as it stands; {remedy}", text)
 

@@ -1,10 +1,8 @@
-"""Rasa's nlu.yml. It is read as untyped YAML nodes, so that `no` and `007` stay text and lines are known."""
+"""Rasa's nlu.yml."""
 
 import json
 import re
-import warnings
 from collections.abc import Iterator
-from typing import Any, TypeAlias
 
 from nestling.dataset import Dataset, Example
 from nestling.formats.collector import Collector
@@ -20,13 +18,12 @@ from nestling.formats.rasa_markup import (
     read_examples,
 )
 from nestling.formats.source import Source
+from nestling.formats.yaml_nodes import Node, compose, fields_of, line_of, only_once
 from nestling.tree import Span
 
-Node: TypeAlias = Any  # ruamel.yaml's, which is slow to import and so is imported only to read YAML
-
-MAX_YAML_LENGTH = 20_000_000  # the YAML library reads about a megabyte a second
 STAND_IN_INTENT = "no_intent"
 
+_KEYS = "'nlu:' or '- intent: name' and 'examples: |'"
 _TELLTALE = re.compile(
     r"""^ *(["']?(nlu|stories|rules|responses)["']? *: *($|[#&\[])|- +intent *:)""", re.MULTILINE
 )
@@ -43,7 +40,7 @@ def _read(source: Source, out: Collector) -> None:
         if document.id == "sequence":
             sections = {"nlu": document}
         else:
-            sections = fields_of(document) if document.value else {}
+            sections = fields_of(document, _KEYS) if document.value else {}
         out.skip(*(key for key in sections if key not in ("nlu", "version")))
         blocks = sections.get("nlu")
         if blocks is None or not blocks.value:
@@ -52,50 +49,7 @@ def _read(source: Source, out: Collector) -> None:
             raise Fault("'nlu' must hold a list; start each block with '- intent:'", line=line_of(blocks))
         for block in only_once(blocks, seen).value:
             with out.at(line_of(block)):
-                _read_block(fields_of(only_once(block, seen)), seen, out)
-
-
-def compose(text: str, remedy: str) -> list[Node]:
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
-    if len(text) > MAX_YAML_LENGTH:
-        raise Fault(f"the YAML is longer than {MAX_YAML_LENGTH:,} characters; split it into several files")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return list(YAML(typ="base", pure=True).compose_all(text))
-    except (YAMLError, AssertionError, ValueError, OverflowError) as error:  # odd escapes raise the others
-        mark = getattr(error, "problem_mark", None)
-        line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
-        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        raise Fault(f"this is not valid YAML; {remedy}", problem, line) from None
-
-
-def line_of(node: Node) -> int:
-    return int(node.start_mark.line) + 1
-
-
-def only_once(node: Node, seen: set[int]) -> Node:
-    """Aliases of aliases can make a small file hold billions of examples."""
-    if id(node) in seen:
-        raise Fault(
-            "a YAML alias repeats these examples; write them out, or remove the alias", line=line_of(node)
-        )
-    seen.add(id(node))
-    return node
-
-
-def fields_of(node: Node, example: str = "'nlu:' or '- intent: name' and 'examples: |'") -> dict[str, Node]:
-    if node.id != "mapping" or any(key.id != "scalar" for key, _ in node.value):
-        raise Fault(f"expected keys, as in {example}", line=line_of(node))
-    fields: dict[str, Node] = {}
-    for key, value in node.value:
-        if key.value in fields:
-            raise Fault(
-                "a key is there twice; start each block with '- ', or remove one", key.value, line_of(key)
-            )
-        fields[key.value] = value
-    return fields
+                _read_block(fields_of(only_once(block, seen), _KEYS), seen, out)
 
 
 def _read_block(fields: dict[str, Node], seen: set[int], out: Collector) -> None:
@@ -128,7 +82,7 @@ def _items(examples: Node, seen: set[int], out: Collector) -> Iterator[tuple[int
     if examples.id != "sequence":
         raise Fault("write 'examples: |', and each example on a line of its own", line=line_of(examples))
     for item in examples.value:
-        fields = fields_of(only_once(item, seen)) if item.id == "mapping" else {"text": item}
+        fields = fields_of(only_once(item, seen), _KEYS) if item.id == "mapping" else {"text": item}
         text = fields.pop("text", None)
         if text is None or text.id != "scalar":
             out.error(

@@ -81,8 +81,8 @@ def scan(
     )
     if dataset.templates:
         dataset = with_drawn_examples(dataset)
-    elif dataset.definitions:
-        message = "a home, or the rules and lists of templates, were read with no templates, and are not used"
+    elif dataset.definitions and all(finding.severity != "error" for finding in dataset.findings):
+        message = "a home, rules or lists were read with no templates; give some too, under 'intents:'"
         dataset = replace(
             dataset, findings=(*dataset.findings, Finding("warning", message, Place(str(paths[0]))))
         )

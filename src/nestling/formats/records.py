@@ -19,8 +19,9 @@ _STRING_OR_MARK = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|[{}\n]', re.DOTALL)
 class Record(dict[str, Any]):
     """A JSON object. A field that is missing or of the wrong type is a `Fault` at its line."""
 
-    __slots__ = ("line",)
+    __slots__ = ("line", "nodes")
     line: int
+    nodes: dict[str, tuple[Any, Any]]  # only from YAML: those of each key and of its value
 
     def first_key(self, *keys: str) -> str | None:
         return next((key for key in keys if self.get(key) is not None), None)

@@ -12,9 +12,9 @@ from nestling.formats.collector import Collector
 from nestling.formats.entities import Entity, EntityUses
 from nestling.formats.findings import Fault
 from nestling.formats.format import Format
-from nestling.formats.rasa_yaml import Node, compose, fields_of, line_of, only_once
 from nestling.formats.records import Record, at_line
 from nestling.formats.source import Source
+from nestling.formats.yaml_nodes import Node, compose, fields_of, line_of, only_once
 
 _TELLTALE = re.compile(
     r"""^(- +| {0,2})["']?type["']? *: *["']?(?i:intent|entity)["']? *(#.*)?$""", re.MULTILINE

@@ -1,9 +1,12 @@
 """Files that people bring and no reader takes. Each is named, with what to do in its place."""
 
+import re
+
 from nestling.formats.records import holds
 from nestling.formats.source import Source
 
 _BY_HAND = "which is not read; write its examples in Rasa's YAML"
+_IN_CONFIGURATION = re.compile(r"^conversation *: *\n +intents *:", re.MULTILINE)
 _WHOLE = "name the folder or zip of the whole export"
 
 
@@ -20,4 +23,8 @@ def why_unread(source: Source) -> str | None:
         return "this may be Alexa's intent schema, which has no samples; save the whole interaction model"
     if any(isinstance(own := record.get("output"), dict) and "entities" in own for record in source.sample):
         return 'this is GLiNER2\'s format, which is not read; write {"text": …, "slots": {LABEL: [WORDS]}}'
+    if _IN_CONFIGURATION.search(source.text):
+        return (
+            "this is Home Assistant's configuration; copy its 'intents:' to a file of their own, unindented"
+        )
     return None

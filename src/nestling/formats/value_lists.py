@@ -8,9 +8,10 @@ from typing import Any
 from nestling.dataset import ListedValue, Place
 from nestling.errors import DataError
 from nestling.formats.collector import Collector
-from nestling.formats.documents import objects, plain
+from nestling.formats.documents import line_of_key, objects, plain
 from nestling.formats.findings import Fault, summarise
 from nestling.formats.format import Format
+from nestling.formats.rasa_markup import TEMPLATE
 from nestling.formats.records import Record
 from nestling.formats.source import Source
 
@@ -60,8 +61,14 @@ def _is_scalar(value: object) -> bool:
 
 def _read_record(record: Record, out: Collector) -> None:
     for name in record:
-        with out.at(record.line):
-            out.values.extend(listed_values(record, name))
+        with out.at(line_of_key(record, name)):
+            for listed in listed_values(record, name):
+                out.values.append(listed)
+                for text in filter(TEMPLATE.search, (str(listed.value), *listed.synonyms)):
+                    out.warn(
+                        "a list's value is taken as it stands; if it is a template, put it under 'intents:'",
+                        text,
+                    )
 
 
 def _is_list(listed: object) -> bool:

@@ -6,10 +6,10 @@ from nestling.dataset import ListedValue
 from nestling.formats.collector import Collector
 from nestling.formats.documents import objects, plain
 from nestling.formats.format import Format
-from nestling.formats.records import Record
+from nestling.formats.records import Record, holds
 from nestling.formats.source import Source
-from nestling.formats.templates.sampling import entry_of
-from nestling.formats.templates.sentences import is_in_another_language
+from nestling.formats.templates.lists import entry_of, is_true
+from nestling.formats.templates.recognition import is_in_another_language
 from nestling.formats.templates.syntax import checked_name
 from nestling.templates.grammar import Definitions, Entry, Filler
 
@@ -29,7 +29,8 @@ def _read_home(home: Record, out: Collector) -> None:
         entries = []
         for item in home.records(key):
             with out.at(item.line):
-                entries += [_entry(item, key == "entities")] * (item.get("is_exposed") is not False)
+                if is_true(item, "is_exposed", True):
+                    entries.append(_entry(item, is_device=key == "entities"))
         if entries:
             lists[name] = Filler(tuple(entries))
     out.definitions.append(Definitions(lists=lists))
@@ -53,8 +54,7 @@ def _recognises(source: Source) -> bool:
     if not source.is_json:
         return bool(_NAMED.search(source.text) or _TESTS.search(source.text)) and "\nnlu:" not in source.text
     return any(
-        home.keys() <= {*_LISTS, "language"}
-        and any(isinstance(own, list) and own and isinstance(own[0], Record) for own in home.values())
+        home.keys() <= {*_LISTS, "language"} and any(holds(own, "name") for own in home.values())
         for home in source.sample[:1]
     )
 

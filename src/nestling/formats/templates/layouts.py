@@ -15,9 +15,11 @@ from nestling.formats.findings import Fault
 from nestling.formats.records import Record, at_line
 from nestling.formats.source import Source
 from nestling.formats.templates.definitions import read_definitions
+from nestling.formats.templates.recognition import INTENTS_FILE
 from nestling.templates.grammar import Definitions
 
-_COMMON, INTENTS_FILE = "_common.yaml", "intents.yaml"
+_COMMON = "_common.yaml"
+_REMEDY = "put a template that starts with [ or { in quotes, and indent with spaces, evenly"
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,9 @@ def document_of(source: Source, out: Collector) -> Document:
 
 
 def _only_record(source: Source) -> Record:
-    record, *others = objects(source) or [at_line(1)]
+    record, *others = objects(source, _REMEDY) or [at_line(1)]
     if isinstance(record, Fault):
-        hint = "" if source.is_json else ", and quote templates"
-        raise Fault(record.message + hint, record.detail, record.line)
+        raise record
     if others:
         raise Fault("a file of templates holds one document; remove the '---', or split the file")
     return record

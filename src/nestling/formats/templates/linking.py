@@ -24,11 +24,7 @@ from nestling.templates.stand_ins import RULES
 from nestling.tree import MAX_DEPTH
 
 MAX_SENTENCE_LENGTH = 2_000  # characters; a bracket counts as one, since it takes time too
-HOME_LISTS = (
-    "name",
-    "area",
-    "floor",
-)  # Home Assistant leaves these to a home, which may lack some
+HOME_LISTS = ("name", "area", "floor")  # Home Assistant leaves these to a home, which may lack some
 
 _LENGTH_OF_ANY_WORDS = 30
 
@@ -70,6 +66,7 @@ class Linker:
         self._done: dict[str, _Linked | None] = {}
         self._open: list[str] = []
         self.used_lists: set[str] = set()
+        self.lacking_lists: set[str] = set()  # of a home
         self.empty_lists: dict[str, None] = {}  # an ordered set
 
     def link(self, expression: Expression) -> Expression | None:
@@ -98,8 +95,7 @@ class Linker:
 
     def _once(self, name: str, link: Callable[[], _Linked | None]) -> _Linked | None:
         if name in self._open:
-            circle = " uses ".join([*self._open[self._open.index(name) :], name])
-            raise Fault("a rule refers to itself, so its sentences have no end; write it out", circle)
+            raise endless_rule([*self._open[self._open.index(name) :], name])
         if len(self._open) == MAX_NESTING:
             raise Fault(f"rules are nested more than {MAX_NESTING} deep; flatten them", name)
         if name not in self._done:
@@ -110,7 +106,9 @@ class Linker:
 
     def _rule(self, name: str) -> _Linked | None:
         if name not in self._rules:
-            remedy = "define it under 'expansion_rules', or name its file too"
+            if name in self._lists or name in self._listed.entries:
+                raise Fault("this is a list, and no rule; write it in braces", f"<{name}> for {{{name}}}")
+            remedy = "define it under 'rules' or 'expansion_rules', or name its file too"
             raise Fault(f"there is no such rule; {remedy}", _with_hint(f"<{name}>", name, self._rules))
         return self._link(self._rules[name])
 
@@ -140,10 +138,16 @@ class Linker:
     def _list(self, name: str) -> _Linked | None:
         listed, defined = self._listed, self._lists.get(name)
         if defined is None and name not in listed.entries and name not in HOME_LISTS:
+            if name in self._rules:
+                raise Fault(
+                    "this is a rule, and no list; write it in angle brackets", f"{{{name}}} for <{name}>"
+                )
             remedy = "define it under 'lists', or name a file of value lists too"
             known = {**self._lists, **listed.entries}
             raise Fault(f"there is no such list; {remedy}", _with_hint(f"{{{name}}}", name, known))
         self.used_lists.add(name)
+        if defined is None and name not in listed.entries:
+            self.lacking_lists.add(name)
         if (key := (name, defined, self._context)) in listed.linked:
             return listed.linked[key]
         filler = defined or Filler()
@@ -164,6 +168,10 @@ class Linker:
             return None
         stand_in = _stand_in(filler.built_in) if filler.built_in in RULES else None
         return _Linked(Slot(None, replace(filler, entries=tuple(entries)), stand_in), length, depth + 1)
+
+
+def endless_rule(circle: list[str]) -> Fault:
+    return Fault("a rule refers to itself, so its sentences have no end; write it out", " uses ".join(circle))
 
 
 @cache

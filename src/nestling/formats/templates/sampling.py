@@ -4,13 +4,14 @@ import random
 from collections import defaultdict
 from dataclasses import replace
 
-from nestling.dataset import Dataset, Example, LabelType, ListedValue, Place, WrittenTemplate
+from nestling.dataset import Dataset, Example, LabelType, Place, WrittenTemplate
 from nestling.formats.collector import Collector, TooManyErrors
 from nestling.formats.findings import Fault
 from nestling.formats.languages import choose_language, is_same_language
 from nestling.formats.templates.linking import Context, Linker, ValueLists
+from nestling.formats.templates.lists import entry_of
 from nestling.templates.drawing import Drawer
-from nestling.templates.grammar import Definitions, Entry, Group, Template, slots_of
+from nestling.templates.grammar import Definitions, Entry, Template, slots_of
 
 MAX_TEMPLATES = 50_000
 
@@ -19,8 +20,9 @@ _VALUE_TYPES = {"date": "datetime", "time": "datetime", "digits": None} | {
 }
 _NO_VALUES = (
     "a template was left out, as its list has no value that suits it; "
-    "to keep it, name a file with that list or with your home"
+    "to keep it, give values under 'lists', or name a file with that list or with your home"
 )
+_LACKING = "a list is not defined, so the words that need it were left out; define it, if you need them"
 
 
 def with_drawn_examples(dataset: Dataset) -> Dataset:
@@ -60,11 +62,6 @@ def with_drawn_examples(dataset: Dataset) -> Dataset:
     )
 
 
-def entry_of(listed: ListedValue) -> Entry:
-    said = (str(listed.value).replace("_", " "), *listed.synonyms)
-    return Entry(Group("alternatives", said) if listed.synonyms else said[0], listed.value)
-
-
 def _check(templates: tuple[WrittenTemplate, ...]) -> None:
     if len(templates) > MAX_TEMPLATES:
         raise Fault(f"there are more than {MAX_TEMPLATES:,} templates; join some with (a|b), or use lists")
@@ -81,6 +78,7 @@ class _Linkers:
             entries[listed.label or ""].append(entry_of(listed))
         self._listed = ValueLists(entries)
         self._linkers: dict[object, Linker] = {}
+        self._told: set[str] = set()  # the lacking lists that a warning has named
 
     def link(self, written: WrittenTemplate, out: Collector) -> Template | None:
         scopes, context = (*written.scopes, self._shared), Context(written.required, written.excluded)
@@ -90,7 +88,11 @@ class _Linkers:
         if (expression := linker.link(written.expression)) is None:
             needs = [f"{key} {'/'.join(map(str, values))}" for key, values in context.required]
             out.warn(_NO_VALUES, ", ".join([*(f"{{{name}}}" for name in linker.empty_lists), *needs]))
+            self._told |= linker.lacking_lists
             return None
+        for name in sorted(linker.lacking_lists - self._told):
+            out.warn(_LACKING, f"{{{name}}}")
+        self._told |= linker.lacking_lists
         skip_words = tuple(dict.fromkeys(word for scope in scopes for word in scope.skip_words))
         return Template(written.intent, expression, written.fixed_slots, skip_words, written.language or "en")
 

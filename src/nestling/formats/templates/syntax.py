@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from nestling.formats.documents import plain
 from nestling.formats.findings import Fault
 from nestling.templates.grammar import Expression, Filler, Group, ListReference, NumberRange, RuleReference
 from nestling.tree import is_one_line
@@ -13,6 +14,14 @@ MAX_NESTING = 40  # of brackets, and of rules inside rules
 MAX_NUMBER = 10**12
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_RANGE = re.compile(r"[0-9]{1,99}\.\.[0-9]{1,99}(,[0-9]{1,99})?")
+_MEANT_AS_RANGE = re.compile(r"[-+\d\s.,…–]*\d[\s.…–-][-+\d\s.,…–]*")
+
+
+def template_of(written: object) -> Expression:
+    if type(written) not in (str, int, float):
+        raise Fault("YAML did not read a template as text; put it in quotes", written)
+    return parse_template(plain(str(written)))
 
 
 @lru_cache(maxsize=2**12)
@@ -52,8 +61,12 @@ def _converted(part: Any) -> Expression:
         return RuleReference(part.rule_name.strip())
     if isinstance(part, hassil.ListReference):
         slot, inline = checked_name(part.slot_name), None
-        if bounds := part.get_inline_range():
+        # hassil takes any two signs for the dots, and so reads {1-250:n} as 1 to 50.
+        if _RANGE.fullmatch(part.list_name) and (bounds := part.get_inline_range()):
             inline = Filler(numbers=NumberRange(checked_range(*bounds)))
+        elif _MEANT_AS_RANGE.fullmatch(part.list_name[:200]):
+            remedy = "for numbers below 0 or with fractions, define a list with a 'range'"
+            raise Fault(f"write a range with its slot's name, as {{1..100:level}}; {remedy}", part.list_name)
         return ListReference(part.list_name.strip(), None if part.is_capture else slot, inline)
     items = tuple(map(_converted, part.items))
     if isinstance(part, hassil.Alternative):
@@ -71,5 +84,6 @@ def checked_name(name: str) -> str:
 
 def checked_range(first: int, last: int, step: int) -> range:
     if not (-MAX_NUMBER <= first <= last <= MAX_NUMBER and step > 0):
-        raise Fault(f"a range must rise, in steps above 0, and stay within {MAX_NUMBER:,}; correct it")
+        message = f"a range must rise, in steps above 0, and stay within {MAX_NUMBER:,}; correct it"
+        raise Fault(message, f"{first}..{last},{step}".removesuffix(",1"))
     return range(first, last + 1, step)

@@ -1,12 +1,12 @@
 """Sample utterances with `{Slot}`, as Lex and Alexa have them: templates in which only slots vary."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from nestling.dataset import ListedValue, Place, WrittenTemplate
 from nestling.formats.collector import Collector
 from nestling.formats.findings import Fault
-from nestling.formats.templates.sampling import entry_of
+from nestling.formats.templates.lists import entry_of
 from nestling.formats.templates.syntax import checked_name
 from nestling.templates.grammar import BuiltIn, Definitions, Expression, Filler, Group, ListReference
 
@@ -17,13 +17,8 @@ def slot_type(values: Iterable[ListedValue] = (), built_in: BuiltIn | None = Non
     return Filler(entries, built_in=built_in or (None if entries else "words"))
 
 
-def slots_of_intent(types: Mapping[str, Filler]) -> Definitions:
-    """By the slot's name. Make this once for each intent, since its utterances share the work of linking."""
-    return Definitions(lists=dict(types))
-
-
 def add_utterance(out: Collector, intent: str, utterance: str, slots: Definitions) -> None:
-    """At the collector's present file and line. Every sign but the braces is plain text."""
+    """Every sign but the braces is plain text. Utterances with the same `slots` share the work of linking."""
     items: list[Expression] = []
     for index, piece in enumerate(re.split(r"\{([^{}]*)\}", utterance)):
         if index % 2 and piece.strip() not in slots.lists:
