@@ -11,9 +11,8 @@ from fastapi.testclient import TestClient
 import nestling
 from nestling.annotation.app import make_app
 from nestling.annotation.lines import tree_from
-from nestling.annotation.messages import read_log
 from nestling.annotation.ordering import in_order
-from nestling.annotation.retraining import Recipe, retrain
+from nestling.annotation.recipe import Recipe, retrain
 from nestling.annotation.workspace import Workspace
 from nestling.runtime.parser import model_of
 from nestling.tree import Label, Span, assemble
@@ -168,11 +167,6 @@ def test_retraining_keeps_the_tools_and_leaves_the_given_model(path, tools_model
     assert new.pipeline.gazetteer.value("colour", "dark blue") == "dark_blue"
     assert new.manifest.training["from_earlier_model"]
     assert (tools_model / "nestling.json").read_bytes() == before
-
-
-def test_a_log_may_be_json_lines(tmp_path):
-    (log := tmp_path / "log").write_bytes(b'\xef\xbb\xbf{"text": "hi", "calls": []}\r\n\r\n{"text": "bye"}')
-    assert read_log(log) == ["hi", "bye"]
 
 
 @pytest.mark.parametrize(

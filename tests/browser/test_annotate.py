@@ -12,7 +12,7 @@ import uvicorn
 
 import nestling
 from nestling.annotation.app import make_app
-from nestling.annotation.retraining import Recipe
+from nestling.annotation.recipe import Recipe
 from nestling.annotation.workspace import Workspace
 from nestling.calls.from_tools import calls_of
 from nestling.reading import scan

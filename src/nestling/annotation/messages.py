@@ -1,41 +1,12 @@
-"""The log of messages: read, scored in the background, and offered one at a time."""
+"""The messages to label: scored in the background, and offered one at a time."""
 
-import logging
 import threading
 from collections.abc import Collection, Sequence
-from pathlib import Path
 
 from nestling.annotation.ordering import Queue
-from nestling.errors import DataError
-from nestling.formats.findings import Fault
-from nestling.formats.source import Source
 from nestling.runtime.parser import Parser
 
-MAX_CHARACTERS = 10_000
 _FIRST_SCORED, _FIRST_SECONDS = 300, 2  # what the first message is chosen among, and waits for at most
-
-
-def read_log(path: Path) -> list[str]:
-    """One message a line; or JSON lines with a "text", as `serve --log-texts` and `parse` write them."""
-    source = Source.open(path)
-    if source.is_json_lines and source.has_keys("text"):
-        texts = []
-        for record in source.records():
-            try:
-                if isinstance(record, Fault):
-                    raise record
-                texts.append(record.text("text"))
-            except Fault as fault:
-                raise DataError(f"{path}:{fault.line}: {fault.message}") from None
-    else:
-        texts = [line.strip() for _, line in source.filled_lines()]
-    kept = [text for text in texts if len(text) <= MAX_CHARACTERS]
-    if left_out := len(texts) - len(kept):
-        message = f"{path}: messages of over {MAX_CHARACTERS:,} characters are not shown ({left_out} in all)"
-        logging.getLogger("nestling").warning("%s", message)
-    if not kept:
-        raise DataError(f"{path} holds no messages; give one a line")
-    return kept
 
 
 class Messages:

@@ -11,8 +11,8 @@ from pathlib import Path
 import uvicorn
 
 from nestling.annotation.app import make_app
-from nestling.annotation.messages import read_log
-from nestling.annotation.retraining import Recipe
+from nestling.annotation.log import read_log
+from nestling.annotation.recipe import Recipe
 from nestling.annotation.workspace import Workspace
 from nestling.errors import NestlingError
 from nestling.server.log import say

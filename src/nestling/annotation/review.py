@@ -10,7 +10,7 @@ from nestling.calls.tools import Tool
 from nestling.dataset import Dataset, Example, Finding, Place
 from nestling.scoring import check
 
-PAGE_SIZE = 25
+_PAGE_SIZE = 25
 _DETAILS_SHOWN = 20
 
 
@@ -37,7 +37,17 @@ class Review:
             self._by_message.setdefault(finding.message, []).append(finding)
             self._by_line.setdefault(finding.place.line, []).append(finding)
 
-    def matching(self, search: Search) -> list[tuple[int, Line]]:
+    def page(self, search: Search) -> dict[str, Any]:
+        found = self._matching(search)
+        page = max(0, min(search.page, (len(found) - 1) // _PAGE_SIZE))
+        rows = [
+            {"id": line.id, "line": number, "tree": line.tree.to_dict(), "findings": self._remarks(number)}
+            for number, line in found[page * _PAGE_SIZE :][:_PAGE_SIZE]
+            if line.tree
+        ]
+        return {"rows": rows, "found": len(found), "page": page, "page_size": _PAGE_SIZE, **self._summary()}
+
+    def _matching(self, search: Search) -> list[tuple[int, Line]]:
         """With their numbers, the last line first."""
         rows = self._rows
         if search.label:
@@ -50,10 +60,10 @@ class Review:
             rows = [row for row in rows if word in row[1].searched]
         return rows
 
-    def findings_at(self, number: int) -> list[dict[str, str]]:
+    def _remarks(self, number: int) -> list[dict[str, str]]:
         return [{"message": own.message, "detail": own.detail} for own in self._by_line.get(number, ())]
 
-    def summary(self) -> dict[str, Any]:
+    def _summary(self) -> dict[str, Any]:
         ranked = sorted(self._counts, key=lambda label: (label.kind, -self._counts[label], str(label)))
         labels = [
             {"key": str(label), "kind": label.kind, "label": label.name, "count": self._counts[label]}

@@ -20,7 +20,8 @@ class Suggestions:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.parser = load(folder)
-        self.pipeline = model_of(self.parser).pipeline
+        model = model_of(self.parser)
+        self.pipeline, self.trained_on = model.pipeline, model.manifest.training.get("examples")
         self.tools = {tool.name: tool for tool in self.pipeline.schema.tools}
         self._values = Values(self.pipeline, {})
 

@@ -7,11 +7,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from nestling.annotation.lines import Line
-from nestling.annotation.messages import MAX_CHARACTERS, Messages
-from nestling.annotation.retraining import Recipe, Retraining
-from nestling.annotation.review import PAGE_SIZE, Review, Search
-from nestling.annotation.store import Change, ConflictError, ExampleFile
+from nestling.annotation.journal import Journal
+from nestling.annotation.log import MAX_CHARACTERS
+from nestling.annotation.messages import Messages
+from nestling.annotation.recipe import Recipe
+from nestling.annotation.retraining import Retraining
+from nestling.annotation.review import Review, Search
+from nestling.annotation.store import ConflictError, ExampleFile
 from nestling.annotation.suggestions import Suggestions
 from nestling.annotation.vocabulary import Vocabulary
 from nestling.errors import DataError, TextTooLongError, or_refusal
@@ -27,11 +29,10 @@ class Workspace:
     def __init__(self, recipe: Recipe, messages: Sequence[str] = ()) -> None:
         self._suggestions = Suggestions(recipe.model) if recipe.model else None
         self._file = ExampleFile(recipe.file)
+        self._journal = Journal(self._file)
         self._messages = Messages(messages)
         self._vocabulary = Vocabulary()
         self._review: tuple[int, Review] | None = None
-        self._changes: list[Change] = []
-        self._written: dict[str, Change] = {}  # by text: what was saved here, and should be in the file still
         self._lock = threading.RLock()
         self.retraining = Retraining(recipe, self._switch_to)
         if self._suggestions:
@@ -48,9 +49,10 @@ class Workspace:
                 "file": file.path.name,
                 "version": file.version,
                 "examples": sum(line.tree is not None for line in file.lines),
-                "saved": len(self._written),
-                "lost": len(self._lost()),
+                "saved": self._journal.saved,
+                "lost": len(self._journal.lost()),
                 "model": self._suggestions and str(self._suggestions.folder),
+                "trained_on": self._suggestions and self._suggestions.trained_on,
                 "messages": len(messages),
                 "scored": messages.scored,
                 "too_long": messages.too_long,
@@ -83,19 +85,7 @@ class Workspace:
                 tools = [*self._suggestions.tools.values()] if self._suggestions else []
                 self._review = file.version, Review(file.path.name, file.lines, tools)
             review = self._review[1]
-        found = review.matching(search)
-        page = max(0, min(search.page, (len(found) - 1) // PAGE_SIZE))
-        rows = [
-            {
-                "id": line.id,
-                "line": number,
-                "tree": line.tree.to_dict(),
-                "findings": review.findings_at(number),
-            }
-            for number, line in found[page * PAGE_SIZE :][:PAGE_SIZE]
-            if line.tree
-        ]
-        return {"rows": rows, "found": len(found), "page": page, "page_size": PAGE_SIZE, **review.summary()}
+        return review.page(search)
 
     def calls(self, tree: Tree) -> Json:
         """With the value of each node, parents first."""
@@ -108,19 +98,15 @@ class Workspace:
         """The number by which to undo it; None if the file had this tree already."""
         with self._lock:
             change = self._file.save(tree, replaces)
-            return change and self._made(change)
+            return change and self._journal.add(change)
 
     def delete(self, id: str) -> int:
         with self._lock:
-            return self._made(self._file.delete(id))
+            return self._journal.add(self._file.delete(id))
 
     def undo(self, number: int) -> None:
         with self._lock:
-            if not 0 <= number < len(self._changes):
-                raise DataError("there is no such change to undo")
-            change = self._changes[number]
-            self._file.undo(change)
-            self._note(change.after, [own for own in self._changes[:number] if own.after is change.before])
+            self._journal.undo(number)
 
     def skip(self, text: str, is_skipped: bool) -> None:
         with self._lock:
@@ -131,31 +117,8 @@ class Workspace:
             self._messages.skipped.clear()
 
     def settle_lost(self, put_back: bool) -> None:
-        with self._current() as file:
-            for text in self._lost():
-                if put_back:
-                    file.redo(self._written[text])
-                else:
-                    del self._written[text]
-
-    def _lost(self) -> list[str]:
-        """Either they were deleted by hand, or an editor saved an older copy of the file over them."""
-        file = self._file
-        return [
-            text
-            for text, change in self._written.items()
-            if text not in file.by_text or (file.has(change.before) and not file.has(change.after))
-        ]
-
-    def _made(self, change: Change) -> int:
-        self._note(change.before, [change])
-        self._changes.append(change)
-        return len(self._changes) - 1
-
-    def _note(self, removed: Line | None, standing: Sequence[Change]) -> None:
-        if removed and removed.tree:
-            self._written.pop(removed.tree.text, None)
-        self._written |= {own.after.tree.text: own for own in standing if own.after and own.after.tree}
+        with self._current():
+            self._journal.settle_lost(put_back)
 
     def _switch_to(self, folder: Path) -> None:
         suggestions = Suggestions(folder)

@@ -12,7 +12,7 @@ from nestling.settings import choose_settings
 def annotate(
     file: Annotated[Path, typer.Argument(help="The JSON lines to add to and correct. It may be new.")],
     model: Annotated[Path | None, typer.Option(help="The model that suggests trees and the order.")] = None,
-    input: Annotated[Path | None, typer.Option(help="Users' messages, one a line.")] = None,
+    input: Annotated[Path | None, typer.Option(help="Users' messages: one a line, or a table.")] = None,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -32,7 +32,7 @@ def annotate(
 
     from nestling import server  # noqa: F401 (it names the extra, if that is missing)
     from nestling.annotation import process
-    from nestling.annotation.retraining import Recipe
+    from nestling.annotation.recipe import Recipe
     from nestling.runtime.folder import check_replaceable
 
     # What would fail a retraining fails now.
