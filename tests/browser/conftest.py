@@ -15,6 +15,7 @@ LAUNCHING = {
         "firefox_user_prefs": {"dom.events.testing.asyncClipboard": True},
     },
 }
+WINDOW = {"width": 1280, "height": 720}
 PATIENCE_MS = 120_000  # for a busy machine
 
 
@@ -34,18 +35,29 @@ def browser(engine):
         yield driver[engine].launch(executable_path=path, **LAUNCHING[engine])
 
 
-@pytest.fixture
-def page(browser, engine):
-    """A new tab. The test fails on an uncaught error, a breach of the page's policy or an outside request."""
-    faults = []
+@pytest.fixture(scope="module")  # a new one costs more than most tests do
+def tab(browser, engine):
     permissions = ["clipboard-read", "clipboard-write"] if engine == "chromium" else []
-    with browser.new_context(permissions=permissions) as context:
+    with browser.new_context(permissions=permissions, viewport=WINDOW) as context:
         context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
+        page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
         page.on("request", lambda r: r.url.startswith(("file:", "http://127.0.0.1:")) or faults.append(r.url))
-        yield page
+        yield page, faults
+
+
+@pytest.fixture
+def page(tab):
+    """Blank. The test fails on an uncaught error, a breach of the page's policy or an outside request."""
+    page, faults = tab
+    faults.clear()
+    yield page
+    for other in page.context.pages[1:]:
+        other.close()
+    page.unroute_all()
+    page.goto("about:blank")
+    page.set_viewport_size(WINDOW)
     assert not faults
 
 
