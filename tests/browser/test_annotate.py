@@ -18,6 +18,7 @@ from nestling.calls.from_tools import calls_of
 from nestling.reading import scan
 from nestling.runtime.parser import model_of
 from nestling.scoring import check
+from nestling.tree import NO_INTENT, Label, Span, assemble
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -175,6 +176,14 @@ def test_calls_follow_the_tree(start, page, path, tools_model):
     }
 
 
+def test_words_in_a_call_are_offered_its_parameters_first(start, page, tools_model):
+    text, call = "fair on and labs off", Label("intent", "set_light")
+    spans = [Span(call, 0, 7), Span(Label("slot", "room"), 0, 4), Span(call, 12, 20)]
+    start(tools_model, trees=[assemble(text, NO_INTENT, spans)])
+    press(page, "Escape e ↓ Enter → →")
+    expect(page.get_by_role("option").first).to_have_text("SL:colourin set_light")
+
+
 # Presses buttons and takes options at random, and accepts what comes of them, until no message is left.
 MONKEY = """async (seed) => {
     const pick = (items) => items[(seed = (seed * 48271) % 2147483647) % items.length];
@@ -221,6 +230,8 @@ def test_other_scripts_are_selected_by_the_word(start, page, path):
     start(messages=["👩‍👩‍👧 send 🇳🇴 to <b>𝒮am", "明天去北京开会", "ذكرني بالاجتماع غدا صباحا"])
     drag(page, word(page, "🇳🇴"), word(page, "𝒮am"))
     press(page, "'<i>x Enter Enter")
+    expect(page.locator("#told")).to_contain_text("Choose an intent first, or press Ctrl+Enter")
+    press(page, "Control+Enter")  # and then it is not asked for again
     drag(page, word(page, "北"), word(page, "京"))
     page.keyboard.type("城市")
     press(page, "Enter Enter ← ← ← Shift+← 'TIME Enter Enter")  # to the left is onwards
@@ -241,6 +252,35 @@ def test_the_files_examples_are_found_and_edited(start, page, path):
     assert tiny.ASSISTANT[8] not in saved(path)
     press(page, "u u")
     assert list(nestling.read(path)) == TREES
+
+
+def test_an_edit_keeps_every_digit_of_a_value(start, page, path):
+    start(
+        trees=[
+            assemble("pay it", Label("intent", "GO"), [Span(Label("slot", "CARD"), 4, 6, None, 2**64 + 1)])
+        ]
+    )
+    press(page, "Escape e ↓ Enter i 'PAY Enter Enter")
+    (tree,) = nestling.read(path)
+    assert (tree.label, tree.children[0].value) == ("PAY", 2**64 + 1)
+
+
+def test_a_tall_tree_is_whole_and_makes_room_for_a_list(start, page, tools_model):
+    page.set_viewport_size({"width": 400, "height": 500})
+    start(tools_model, [" and ".join(list(tiny.CALLS)[:7])])
+    assert page.locator(".canvas:visible").evaluate("own => own.scrollHeight - own.clientHeight") == 0
+    press(page, "←")
+    for part in (page.locator(".word.selected"), page.get_by_role("option").first):
+        expect(part).to_be_in_viewport()
+
+
+def test_retraining_on_fewer_examples_is_asked_about(start, page, model):
+    start(model, trees=TREES[:2])
+    click(page, "Retrain")
+    expect(page.get_by_role("alert")).to_contain_text("learnt from 10 examples, and the file has 2")
+    click(page, "Cancel")
+    expect(page.get_by_role("alert")).to_be_empty()
+    expect(page.get_by_role("progressbar")).to_be_hidden()
 
 
 def test_two_tabs_and_an_editor_lose_nothing(start, page, path):

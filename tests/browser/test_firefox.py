@@ -47,6 +47,8 @@ def test_a_message_is_labelled(page, tmp_path):
             page.locator(".word").last.click()
             expect(page.get_by_role("combobox").first).to_be_focused()  # or an input method could not type
             page.keyboard.type("PLACE\n\n")
+            expect(page.locator("#told")).to_contain_text("Choose an intent")
+            page.keyboard.press("Control+Enter")
             expect(page.locator("#told")).to_have_text("Saved")
             process.terminate()
             assert process.wait() == 0

@@ -1,6 +1,7 @@
 // The page: two views, and the keys that go to whichever is shown.
 
 import { Examples } from "./examples.js";
+import { startHeader } from "./header.js";
 import { Labelling } from "./labelling.js";
 import { dismiss } from "./notices.js";
 import { watchStatus } from "./status.js";
@@ -35,4 +36,5 @@ addEventListener("keydown", (event) => {
 });
 
 show(location.hash === "#examples" ? "examples" : "labelling");
+startHeader();
 watchStatus();

@@ -29,9 +29,7 @@ export class Canvas {
       drawn.classList.add("selected");
       if (key !== tree.key) drawn.firstChild.append(...["first", "end"].map((edge) => this.#handle(node, edge)));
     };
-    const scrolled = this.#root.scrollTop;
     this.#root.replaceChildren(drawTree(tree, { drawText: (text, start) => drawWords(text, start, words), onNode }));
-    this.#root.scrollTop = scrolled;
     this.#highlight(range);
     [...this.#root.querySelectorAll(".selected")].at(-1)?.scrollIntoView({ block: "nearest" });
   }

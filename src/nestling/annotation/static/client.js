@@ -1,5 +1,7 @@
 // Requests to the command, with the token from the page's address.
 
+import { parseJson } from "./drawing/json.js";
+
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
 export class Refusal extends Error {
@@ -17,7 +19,10 @@ async function request(address, options) {
   const response = await fetch(address, { ...options, headers }).catch(() => {
     throw new Refusal({ detail: "nestling annotate has stopped. All that was shown as saved is in the file" }, 0);
   });
-  const answer = await response.json().catch(() => ({ detail: "the request failed; see the terminal" }));
+  const answer = await response
+    .text()
+    .then(parseJson)
+    .catch(() => ({ detail: "the request failed; see the terminal" }));
   if (!response.ok) throw new Refusal(answer, response.status);
   return answer;
 }

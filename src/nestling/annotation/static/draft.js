@@ -1,13 +1,10 @@
 // A tree while it is edited: a list of nodes over word numbers, the root first and parents before children.
 // No function here changes a list or a node, and each gives nodes that do not cross.
 
-export const NO_INTENT = { kind: null, label: null, role: null, group: null };
+import { labelOf } from "./labels.js";
 
 let keys = 0; // a node keeps its key through edits
 
-export const labelOf = ({ kind, label, role = null, group = null }) => ({ kind, label, role, group });
-export const labelKey = (node) => JSON.stringify(Object.values(labelOf(node)));
-export const sameLabel = (one, other) => labelKey(one) === labelKey(other);
 export const contains = (outer, inner) => outer.first <= inner.first && inner.end <= outer.end;
 export const overlaps = (one, other) => one.first < other.end && other.first < one.end;
 export const sameWords = (one, other) => contains(one, other) && contains(other, one);

@@ -7,13 +7,13 @@ import { Canvas, rangeOf } from "./canvas.js";
 import { post } from "./client.js";
 import { drawCommand, drawGroups, drawKey, keyOf, obey } from "./commands.js";
 import { changed, find, fromTree, newNode, parentOf, resized, sameWords, toTree, without } from "./draft.js";
-import { editingCommands } from "./editing.js";
+import { editingCommands } from "./bindings.js";
 import { Grammar } from "./grammar.js";
 import { listFor } from "./lists.js";
 import { dismiss, tell } from "./notices.js";
-import { nameOf } from "./options.js";
+import { nameOf } from "./labels.js";
 import { Picker } from "./picker.js";
-import { ToolGrammar } from "./tools.js";
+import { ToolGrammar } from "./tool-grammar.js";
 import { button, chip, stamp } from "./widgets.js";
 
 const SURE = 0.9;
@@ -70,7 +70,6 @@ export class Editor {
     Object.assign(this, { card, caret: 0, grammar: new (vocabulary.tools.length ? ToolGrammar : Grammar)(vocabulary) });
     this.#earlier = earlier;
     this.#wasAskedForIntent = false;
-    this.#parts.canvas.scrollTop = 0;
     this.#drawAlternatives();
     this.#set(nodes, null);
     this.#parts.actions.scrollIntoView({ block: "nearest" });
@@ -137,7 +136,8 @@ export class Editor {
     if (!field && !lacksIntent) return this.#tree(grammar.finished(nodes));
     this.#wasAskedForIntent = !field;
     this.select({ ...(field ? { fields: [field] } : { key: nodes[0].key }), waits: true }); // another Enter picks nothing
-    tell(field ? `Choose what “${this.textOf(field.node)}” means first` : "Choose an intent first");
+    const orNone = grammar.functions ? "" : ", or press Ctrl+Enter to save it with none";
+    tell(field ? `Choose what “${this.textOf(field.node)}” means first` : `Choose an intent first${orNone}`);
     return null;
   }
 

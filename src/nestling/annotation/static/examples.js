@@ -7,8 +7,8 @@ import { drawCommand, drawGroups, obey } from "./commands.js";
 import { Editor } from "./editor.js";
 import { notify, tell } from "./notices.js";
 import { onStatus, status } from "./status.js";
-import { button, chip, counted, partsOf } from "./widgets.js";
-import { History, attempt, save } from "./work.js";
+import { button, chip, counted, figure, partsOf } from "./widgets.js";
+import { History, attempt, save } from "./changes.js";
 
 export class Examples {
   root = document.querySelector("#examples");
@@ -85,7 +85,7 @@ export class Examples {
     this.#parts.browsing.hidden = true;
     this.#editor.root.hidden = false;
     this.#editor.show(state);
-    this.#editor.describe(element("span", "", [`Line ${line.toLocaleString("en")}`]), ...findings.map(drawRemark));
+    this.#editor.describe(element("span", "", [`Line ${figure(line)}`]), ...findings.map(drawRemark));
     scrollTo(0, 0);
   }
 
@@ -150,23 +150,17 @@ export class Examples {
     const { label, finding, words } = this.#search;
     const turn = (name, by, isOff) =>
       named(name, drawCommand({ name, isOff, run: () => this.#load({ page: page + by }).then(() => scrollTo(0, 0)) }));
-    const shown =
-      found > size
-        ? `${(page * size + 1).toLocaleString("en")}–${(page * size + rows.length).toLocaleString("en")} of `
-        : "";
+    const shown = found > size ? `${figure(page * size + 1)}–${figure(page * size + rows.length)} of ` : "";
+    const isFiltered = label || finding || words;
     const clear = button("", ["Show all"], () =>
       this.#load({ label: "", finding: "", words: (parts.words.value = ""), page: 0 }),
     );
     parts.found.replaceChildren(
       element("span", "", [shown + counted(found, "example")]),
-      ...(label || finding || words ? [clear] : []),
+      ...(isFiltered ? [clear] : []),
     );
     parts.rows.replaceChildren(...rows.map((row) => this.#drawRow(row)));
-    parts.none.textContent = found
-      ? ""
-      : label || finding || words
-        ? "No example matches."
-        : "The file has no examples yet.";
+    parts.none.textContent = found ? "" : isFiltered ? "No example matches." : "The file has no examples yet.";
     parts.pages.replaceChildren(
       ...(found > size ? [turn("Newer", -1, !page), turn("Older", 1, (page + 1) * size >= found)] : []),
     );
@@ -183,7 +177,7 @@ export class Examples {
   }
 
   #drawRow(row) {
-    const about = [element("span", "", [`Line ${row.line.toLocaleString("en")}`]), ...row.findings.map(drawRemark)];
+    const about = [element("span", "", [`Line ${figure(row.line)}`]), ...row.findings.map(drawRemark)];
     const drawn = button("row", [element("div", "about", about), drawTree(row.tree)], () =>
       attempt(() => this.#open(row)),
     );
@@ -199,7 +193,7 @@ export class Examples {
 
   #drawFilter(part, value, content, count) {
     const isOn = this.#search[part] === value;
-    const children = [...content, element("span", "count", [count.toLocaleString("en")])];
+    const children = [...content, element("span", "count", [figure(count)])];
     const drawn = button("", children, () => this.#load({ [part]: isOn ? "" : value, page: 0 }));
     return Object.assign(named(value, drawn), { ariaPressed: String(isOn) });
   }

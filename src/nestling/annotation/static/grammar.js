@@ -1,6 +1,7 @@
 // What may sit in what. Without tools any nesting is valid, and those that have been seen fit best.
 
-import { NO_INTENT, childrenOf, labelKey, labelOf, sameLabel, sameWords, without } from "./draft.js";
+import { childrenOf, sameWords, without } from "./draft.js";
+import { NO_INTENT, labelKey, sameLabel, singleIntents } from "./labels.js";
 
 export class Grammar {
   #counts = new Map();
@@ -36,9 +37,8 @@ export class Grammar {
   }
 
   // Among entities alone, none is wanted.
-  lacksIntent([root, child]) {
-    const isWanted = !child || this.#roots.length > 0;
-    return root.kind === null && isWanted && !this.count(null, NO_INTENT);
+  lacksIntent([root]) {
+    return root.kind === null && !this.count(null, NO_INTENT);
   }
 
   // After a node has taken new words: in data where slots never hold slots, it replaces those that it covers.
@@ -66,11 +66,6 @@ export class Grammar {
     if (parent.kind === null && !this.count(null, NO_INTENT)) return this.#roots;
     return parent.kind === "intent" ? singleIntents(parent) : [parent];
   }
-}
-
-export function singleIntents(label) {
-  const names = label.label?.split("+") ?? [];
-  return names.every((name) => name.trim()) ? names.map((name) => ({ ...labelOf(label), label: name })) : [label];
 }
 
 const linkKey = (parent, child) => (parent ? labelKey(parent) : "") + labelKey(child);

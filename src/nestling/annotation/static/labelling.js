@@ -6,8 +6,10 @@ import { obey } from "./commands.js";
 import { Editor } from "./editor.js";
 import { tell } from "./notices.js";
 import { onStatus, status } from "./status.js";
-import { counted, partsOf } from "./widgets.js";
-import { History, attempt, save } from "./work.js";
+import { counted, figure, partsOf } from "./widgets.js";
+import { History, attempt, save } from "./changes.js";
+
+const NO_LOG = "To work through a log, start again with --input FILE.";
 
 export class Labelling {
   root = document.querySelector("#labelling");
@@ -139,36 +141,32 @@ export class Labelling {
     if (!status) return;
     const { heading, why, again } = this.#parts;
     const { card } = this.#editor;
-    const { messages, scored, saved, skipped, too_long, model } = status;
-    const isDone = !card && messages > 0;
-    const tooLong = too_long ? `${counted(too_long, "message")} too long for the model` : "";
+    const isDone = !card && status.messages > 0;
     heading.textContent = isDone ? "No messages are left" : "Type a message to label";
-    why.textContent = isDone
-      ? `The rest of the log is in the file, or nearly repeats what is there${skipped ? ", or was skipped" : ""}.${tooLong && ` Left out: ${tooLong}.`}`
-      : messages
-        ? ""
-        : "To work through a log, start again with --input FILE.";
-    again.hidden = !isDone || !skipped;
-    again.textContent = `Show the ${counted(skipped, "skipped message")}`;
+    why.textContent = isDone ? whyNoneAreLeft(status) : status.messages ? "" : NO_LOG;
+    again.hidden = !isDone || !status.skipped;
+    again.textContent = `Show the ${counted(status.skipped, "skipped message")}`;
     if (!card) return;
-    const among =
-      scored < messages
-        ? `${scored.toLocaleString("en")} of ${counted(messages, "message")} read so far`
-        : counted(messages, "message");
-    const source = card.id
-      ? "Already in the file"
-      : this.#isTyped
-        ? "Typed here"
-        : model
-          ? `Least sure first, among ${among}`
-          : `In the log's order, ${counted(messages, "message")}`;
-    const facts = [
-      source,
-      saved && `${saved.toLocaleString("en")} saved`,
-      skipped && `${skipped.toLocaleString("en")} skipped`,
-      tooLong,
-    ];
+    const source = card.id ? "Already in the file" : this.#isTyped ? "Typed here" : orderOf(status);
     const doubt = card.tree.out_of_scope ? [element("span", "nl-doubtful", ["Seems out of scope"])] : [];
-    this.#editor.describe(element("span", "", [facts.filter(Boolean).join(" · ")]), ...doubt);
+    this.#editor.describe(element("span", "", [[source, ...tallies(status)].join(" · ")]), ...doubt);
   }
+}
+
+const tooLong = (count) => `${counted(count, "message")} too long for the model`;
+
+function whyNoneAreLeft({ skipped, too_long }) {
+  const rest = `The rest of the log is in the file, or nearly repeats what is there${skipped ? ", or was skipped" : ""}.`;
+  return too_long ? `${rest} Left out: ${tooLong(too_long)}.` : rest;
+}
+
+function orderOf({ model, messages, scored }) {
+  const all = counted(messages, "message");
+  if (!model) return `In the log's order, ${all}`;
+  return `Least sure first, among ${scored < messages ? `${figure(scored)} of ${all} read so far` : all}`;
+}
+
+function tallies({ saved, skipped, too_long }) {
+  const all = [saved && `${figure(saved)} saved`, skipped && `${figure(skipped)} skipped`, too_long && tooLong(too_long)];
+  return all.filter(Boolean);
 }

@@ -2,7 +2,8 @@
 
 import { element } from "./drawing/elements.js";
 import { find } from "./draft.js";
-import { forBox, forFields, forIntent, forWords, nameOf } from "./options.js";
+import { nameOf } from "./labels.js";
+import { forBox, forFields, forIntent, forWords } from "./options.js";
 import { chip } from "./widgets.js";
 
 // Options are made as they are asked for, since a node's value may arrive after the list has opened.

@@ -4,10 +4,10 @@
 import { PREFIXES } from "./drawing/tree.js";
 import { showValue } from "./drawing/elements.js";
 import {
-  NO_INTENT,
   around,
   changed,
   childrenOf,
+  contains,
   crosses,
   find,
   inserted,
@@ -15,16 +15,10 @@ import {
   parentOf,
   relabelled,
   resized,
-  sameLabel,
   sameWords,
+  without,
 } from "./draft.js";
-import { singleIntents } from "./grammar.js";
-
-export function nameOf({ kind, label, role, group }) {
-  return kind
-    ? `${PREFIXES[kind]}${label}${role ? `|role=${role}` : ""}${group ? `|group=${group}` : ""}`
-    : "no intent";
-}
+import { NO_INTENT, nameOf, sameLabel, singleIntents } from "./labels.js";
 
 // For some words. With `parent`, the new node goes directly under it.
 export function forWords(grammar, nodes, range, typed, parent) {
@@ -70,7 +64,7 @@ function toolsForWords(grammar, nodes, range, parents) {
     if (options.has(name) || !added.every(({ key }) => find(made, key))) return;
     const moved = parents.length > 1 || parent === nodes[0] ? movedEdges(grammar, nodes, range, path[0]) : null;
     const own = { path, nodes: made, fit: 2, count: -options.size };
-    options.set(name, path.length === 1 && moved ? moved : described(own, nodes, parent));
+    options.set(name, path.length === 1 && moved ? { ...moved, count: own.count } : described(own, nodes, parent));
   };
   for (const parent of parents) {
     const isWithinCall = parent.kind === null && parents.some((own) => own.kind === "intent"); // and so not shared
@@ -95,7 +89,8 @@ function movedEdges(grammar, nodes, range, label) {
   const isMove = !sameWords(node, range);
   const isLikely = isMove && !(node === parent && node.kind === "intent"); // words in an intent are mostly its slot
   const made = grammar.settled(resized(nodes, node.key, range), node, nodes);
-  return { path: [label], nodes: made, fit: 2, count: 0, isLikely, hint: isMove ? "moves its edges" : "as it is" };
+  const hint = isMove ? "moves its edges" : "as it is";
+  return described({ path: [label], nodes: made, fit: 2, count: 0, isLikely, hint }, without(nodes, [node]));
 }
 
 export function forBox(grammar, nodes, key, typed) {
@@ -215,8 +210,9 @@ function withNew(grammar, typed, kinds, optionsOf) {
 // With a few words on what else it does to the tree.
 function described(option, before, parent) {
   const lost = before.filter(({ key }) => !find(option.nodes, key));
-  const cut = before.find((node) => find(option.nodes, node.key) && !sameWords(node, find(option.nodes, node.key)));
+  const cut = before.find((node) => !contains(find(option.nodes, node.key) ?? node, node));
   const hints = [
+    option.hint,
     parent && parent.key !== before[0].key && `in ${parent.label}`,
     lost.length && `removes ${lost[0].label}${lost[1] ? ` and ${lost.length - 1} more` : ""}`,
     cut && `shortens ${cut.label}`,

@@ -1,7 +1,7 @@
 // The list under the tree, and the field that filters it.
 
 import { element } from "./drawing/elements.js";
-import { nameOf } from "./options.js";
+import { nameOf } from "./labels.js";
 import { ranked } from "./ranking.js";
 import { chip } from "./widgets.js";
 

@@ -1,6 +1,6 @@
 // The order of a list's options, given a few typed letters.
 
-import { nameOf } from "./options.js";
+import { nameOf } from "./labels.js";
 
 const [NONE, SCATTERED, WITHIN, WORD, START, WHOLE] = [0, 1, 2, 3, 4, 5];
 

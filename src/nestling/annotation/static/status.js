@@ -1,11 +1,10 @@
-// The header, and all else that changes without this tab's doing: the file, the scoring and the training.
+// All that changes without this tab's doing: the file, the scoring and the training.
 
 import { Refusal, get, post } from "./client.js";
 import { dismiss, notify } from "./notices.js";
-import { counted, partsOf } from "./widgets.js";
+import { counted } from "./widgets.js";
 
 const SECONDS_BETWEEN = 1;
-const parts = partsOf(document.querySelector("header"));
 const listeners = [];
 let asked = 0;
 let shown = 0;
@@ -37,8 +36,6 @@ export async function refreshStatus() {
   const before = status ?? fresh;
   [status, shown] = [fresh, number];
   dismiss("contact");
-  drawHeader();
-  if (before.training.state === "running") tellOfTraining();
   tellOfLosses();
   for (const listener of listeners) listener(before);
 }
@@ -46,31 +43,6 @@ export async function refreshStatus() {
 export async function act(route, body) {
   await post(route, body).catch((error) => notify("failure", `Not done: ${error.message}`));
   await refreshStatus();
-}
-
-function drawHeader() {
-  const { file, examples, model, training } = status;
-  const isTraining = training.state === "running";
-  document.title = `${file} · Nestling`;
-  parts.file.textContent = file;
-  parts.count.textContent = examples.toLocaleString("en");
-  parts.model.textContent = isTraining
-    ? training.message
-    : model
-      ? `Model: ${model.split(/[\\/]/).at(-1)}`
-      : "No model yet";
-  parts.model.title = model ?? "";
-  parts.retrain.textContent = isTraining ? "Stop" : model ? "Retrain" : "Train";
-  parts.retrain.disabled = !examples && !isTraining;
-  parts.progress.hidden = !isTraining;
-  if (training.share > 0 && training.share < 1) parts.progress.value = training.share;
-  else parts.progress.removeAttribute("value");
-}
-
-function tellOfTraining() {
-  const { state, message } = status.training;
-  if (state === "done") notify("training", message, { tone: "good" });
-  if (state === "failed") notify("training", `No new model: ${message}`);
 }
 
 function tellOfLosses() {
@@ -82,12 +54,3 @@ function tellOfLosses() {
   const text = `The file was changed elsewhere, and now lacks ${counted(status.lost, "example")} that you saved here.`;
   notify("lost", text, { tone: "doubtful", actions });
 }
-
-parts.retrain.addEventListener("click", () => {
-  const { state, message } = status.training;
-  parts.retrain.blur(); // or the Enter that is meant for a message would stop the training
-  dismiss("training");
-  if (state === "unavailable") return notify("training", message, { tone: "doubtful" });
-  if (state !== "running") status = { ...status, training: { ...status.training, state: "running" } };
-  act(state === "running" ? "stop-training" : "retrain");
-});

@@ -12,7 +12,8 @@ export function chip({ kind, label }, text) {
   return element("bdi", kind ? `chip chip-${kind} ${hue(label)}` : "chip", [text]);
 }
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const figure = (count) => count.toLocaleString("en");
+export const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 // A template's content, and its parts by their `data-part`.
 export function stamp(id) {

@@ -1,5 +1,7 @@
 // Asks the server. Each function gives what was asked for, or {problem, status}, with no status if nothing came.
 
+import { parseJson } from "./drawing/json.js";
+
 const PATIENCE_MS = 20_000;
 let alternatives = 2;
 
@@ -37,7 +39,7 @@ async function request(path, query, token, signal) {
     const response = await fetch(path, { ...posted, headers, signal: AbortSignal.any([signal, impatience.signal]) });
     const text = await response.text();
     status = response.status;
-    const body = JSON.parse(text, keepLongIntegers);
+    const body = parseJson(text);
     if (response.ok) return { body };
     if (typeof body.detail === "string") return { problem: body.detail, status };
   } catch {
@@ -46,9 +48,4 @@ async function request(path, query, token, signal) {
     clearTimeout(timer);
   }
   return { problem: status ? `The server answered ${status}, with no tree.` : "The server did not answer.", status };
-}
-
-// A value may have more digits than a JavaScript number holds.
-function keepLongIntegers(_, value, context) {
-  return context && Number.isInteger(value) && !Number.isSafeInteger(value) ? JSON.rawJSON(context.source) : value;
 }

@@ -1,7 +1,8 @@
 // The grammar of a model of tools: a label sits only where a schema has it, and as often as it may.
 
-import { NO_INTENT, childrenOf, contains, newNode, overlaps, relabelled, without } from "./draft.js";
+import { childrenOf, contains, newNode, overlaps, relabelled, without } from "./draft.js";
 import { Grammar } from "./grammar.js";
+import { NO_INTENT } from "./labels.js";
 
 const NOTHING = { parameters: [] };
 const slot = (name) => ({ kind: "slot", label: name });
