@@ -181,6 +181,22 @@ def test_another_format_is_left_alone_and_its_conversion_named(run, tmp_path, na
     assert run(*command)[0] == 0
     with closing(Workspace(Recipe(Path(command[-1]), tmp_path / "new"))) as workspace:
         assert workspace.status()["examples"] > 0
+    assert not Path(run("annotate", path)[2].split()[-1]).exists()  # the advice never replaces a file
+
+
+def test_a_log_in_the_files_place_is_sent_to_input(run, tmp_path):
+    (log := tmp_path / "log.txt").write_text("drive to oslo\nany jazz tonight?\n")
+    status, _, said = run("annotate", log)
+    assert status == 1 and said.endswith(f"annotate {tmp_path / 'examples.jsonl'} --input {log}\n")
+
+
+def test_stopping_leaves_another_trainings_checkpoint(start, tmp_path):
+    (theirs := tmp_path / "new.checkpoint").mkdir()
+    client = start()
+    for route, state in (("retrain", "running"), ("stop-training", "idle")):
+        client.post(route)
+        assert client.get("status").json()["training"]["state"] == state
+    assert theirs.is_dir()
 
 
 def test_a_wrong_start_says_why_and_makes_no_file(run, path, tmp_path):

@@ -3,7 +3,7 @@
 import re
 
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from nestling.server.access import Access
@@ -18,8 +18,13 @@ class Guard:
         self._app, self._access = app, Access(token)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._refusal(Request(scope))
-        app = JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self._app
+        app = self._app
+        if refusal := self._refusal(Request(scope)):
+            status, message = refusal
+            is_script = scope["path"].startswith("/api/")
+            app = (
+                JSONResponse({"detail": message}, status) if is_script else PlainTextResponse(message, status)
+            )
         await app(scope, receive, send)
 
     def _refusal(self, request: Request) -> tuple[int, str] | None:
@@ -30,10 +35,7 @@ class Guard:
         if headers.get("origin", f"http://{host}") != f"http://{host}":
             return 403, "requests from other pages are refused"
         if not request.scope["path"].startswith(_STATIC) and not self._access.allows(request):
-            return (
-                401,
-                "the token is missing or wrong; open the whole address that `nestling annotate` printed",
-            )
+            return 401, "the token is missing or old; open the address that `nestling annotate` last printed"
         if "transfer-encoding" in headers:
             return 411, "a body needs a Content-Length"
         if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:

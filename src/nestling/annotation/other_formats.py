@@ -1,6 +1,7 @@
 """Refusing a file that is not native JSON lines, with the command that converts it."""
 
 import shlex
+from itertools import count
 from pathlib import Path
 
 from nestling.errors import DataError
@@ -30,14 +31,23 @@ def check_content(path: Path, head: bytes) -> None:
             raise DataError(f"{path}:{fault.line}: {fault.message}") from None
         raise _not_native(path) from None
     name = next((format.name for format in FORMATS.values() if format.recognises(source)), None)
+    if source.head and name is None and not source.is_json:
+        command = ["nestling", "annotate", str(_unused(path.parent, "examples")), "--input", str(path)]
+        raise DataError(f"{path} holds no examples. If it holds messages to label:\n  {shlex.join(command)}")
     if source.head and not (name == "json" and source.is_json_lines):
         raise _not_native(path, needs_tools=name == "calls")
 
 
 def _not_native(path: Path, needs_tools: bool = False) -> DataError:
-    converted = path.parent / f"{path.resolve().stem}{'-trees' * (path.suffix == '.jsonl')}.jsonl"
+    converted = _unused(path.parent, path.resolve().stem)
     command = ["nestling", "convert", *["TOOLS"] * needs_tools, str(path), "--to", "json", "-o"]
     return DataError(
         f"{path} is not in Nestling's JSON lines, and no other format is rewritten. Convert it, and annotate "
         f"the new file:\n  {shlex.join([*command, str(converted)])}"
     )
+
+
+def _unused(folder: Path, stem: str) -> Path:
+    """So that the advice, if it is followed twice, replaces nobody's labels."""
+    paths = (folder / f"{stem}{f'-{number}' * (number > 1)}.jsonl" for number in count(1))
+    return next(path for path in paths if not path.exists())

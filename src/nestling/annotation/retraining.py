@@ -55,10 +55,12 @@ class Retraining:
             if self._running is None or self.progress.state != "running":
                 return
             process, follower = self._running
+            has_begun = self.progress.share > 0  # until then, a checkpoint there may be another training's
             process.kill()
             follower.join()
             self.progress = Progress("idle")
-            shutil.rmtree(f"{self._recipe.output.resolve()}.checkpoint", ignore_errors=True)
+            if has_begun:
+                shutil.rmtree(f"{self._recipe.output.resolve()}.checkpoint", ignore_errors=True)
 
     def _follow(self, process: BaseProcess, reports: Connection) -> None:
         last = self.progress
