@@ -23,6 +23,8 @@ def compose(text: str, remedy: str) -> list[Node]:
         mark = getattr(error, "problem_mark", None)
         line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
         problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        if "\xa0" in "".join(text.split("\n", line)[max(line - 2, 0) : line]):  # as pasted from a web page
+            remedy = "replace the no-break spaces here with plain ones"
         raise Fault(f"this is not valid YAML; {remedy}", problem, line) from None
 
 

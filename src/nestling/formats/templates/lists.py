@@ -24,7 +24,7 @@ _RANGE_SHAPE = "write a range as {range: {from: 1, to: 100}}"
 def read_list(lists: Record, name: str, out: Collector) -> Filler:
     own = lists[name]
     if isinstance(own, list):
-        return Filler(tuple(entry for item in own for entry in _short_entries(item, name, lists.line)))
+        return Filler(tuple(entry for item in own for entry in _short_entries(item, name, lists.line, out)))
     if not isinstance(own, Record):
         raise Fault(
             f"write a list as [hall, den], or with synonyms as {{hall: [lobby]}}; {_RANGE_SHAPE}", name
@@ -32,7 +32,7 @@ def read_list(lists: Record, name: str, out: Collector) -> Filler:
     if joined := next((key for key in own if ":" in key and own[key] is None), None):
         raise Fault("YAML needs a space after a key's colon; add it", joined)
     if _holds_synonyms(own):
-        return Filler(tuple(_short_entries(own, name, own.line)))
+        return Filler(tuple(_short_entries(own, name, own.line, out)))
     if "from" in own or not isinstance(own.get("range"), Record | None):
         raise Fault(_RANGE_SHAPE, name)
     out.skip_others(own, *_LIST_KEYS)
@@ -40,7 +40,7 @@ def read_list(lists: Record, name: str, out: Collector) -> Filler:
     built_in = own.get("type", "words" if is_true(own, "wildcard", False) else None)
     if built_in not in (None, *get_args(BuiltIn)):
         raise Fault(f"a list's type must be one of {', '.join(get_args(BuiltIn))}", built_in)
-    entries = tuple(_entry(written, name) for written in own.sequence("values"))
+    entries = tuple(_entry(written, name, out) for written in own.sequence("values"))
     return Filler(entries, _numbers(own.record("range")) if "range" in own else None, built_in)
 
 
@@ -54,6 +54,16 @@ def value_of(written: Any, name: str) -> Value:
         raise Fault("a slot's value must be one text, number, true or false", f"{name}: {written}")
     value: Value = plain(written)
     return value
+
+
+def optional_value(written: Any, name: str, out: Collector) -> Value | None:
+    """Home Assistant also takes a list here, such as several classes of device."""
+    values = written if isinstance(written, list) else [] if written is None else [written]
+    if values[1:]:
+        out.warn(
+            "a slot is given several values at once, which are not learnt; give it one", f"{name}: {values}"
+        )
+    return value_of(values[0], name) if len(values) == 1 else None
 
 
 def is_true(record: Record, key: str, default: bool) -> bool:
@@ -74,10 +84,10 @@ def _holds_synonyms(own: Record) -> bool:
     return not isinstance(own.get("values"), list) and all(map(are_words, telling))
 
 
-def _short_entries(written: Any, name: str, line: int) -> list[Entry]:
+def _short_entries(written: Any, name: str, line: int, out: Collector) -> list[Entry]:
     """Those of a value, or of values with their synonyms."""
     if isinstance(written, Record) and isinstance(written.get("in"), str) and "out" in written:
-        return [_entry(written, name)]
+        return [_entry(written, name, out)]
     as_list = at_line(line, **{name: written if isinstance(written, Record) else [written]})
     return [_with_templates(listed) for listed in listed_values(as_list, name)]
 
@@ -93,16 +103,15 @@ def _said_as(ways: list[Expression], value: Value | None) -> Entry:
     return Entry(Group("alternatives", tuple(ways)) if ways[1:] else ways[0], value)
 
 
-def _entry(written: Any, name: str) -> Entry:
+def _entry(written: Any, name: str, out: Collector) -> Entry:
     if not isinstance(written, Record):
         value = value_of(written, name)
         return Entry(template_of(value)) if _SYNTAX.search(str(value)) else Entry(str(value), value)
     if "in" not in written:
         raise Fault("a list's value needs 'in', the words that say it", name, written.line)
-    given = written.get("out")
     return Entry(
         template_of(written["in"]),
-        None if given is None else value_of(given, name),
+        optional_value(written.get("out"), name, out),
         plain(written.record("context")),
     )
 

@@ -15,7 +15,7 @@ from nestling.formats.source import Source
 from nestling.formats.templates.definitions import DEFINING_KEYS, read_definitions
 from nestling.formats.templates.layouts import Layout, document_of
 from nestling.formats.templates.lines import numbered_items
-from nestling.formats.templates.lists import value_of
+from nestling.formats.templates.lists import optional_value, value_of
 from nestling.formats.templates.recognition import is_catalogue, is_in_another_language, is_of_templates
 from nestling.formats.templates.syntax import checked_name, template_of
 from nestling.templates.grammar import Definitions, Value
@@ -117,11 +117,9 @@ def _add(shared: WrittenTemplate, line: int, written: Any, out: Collector) -> No
 
 def _fixed_slots(block: Record, out: Collector) -> dict[str, Value]:
     fixed = {}
-    for name, value in block.record("slots").items():
-        if isinstance(value, list) and len(value) > 1:
-            out.warn("a fixed slot has several values, and is not learnt; give it one", f"{name}: {value}")
-        elif value not in (None, []):
-            fixed[checked_name(name)] = value_of(value[0] if isinstance(value, list) else value, name)
+    for name, written in block.record("slots").items():
+        if (value := optional_value(written, name, out)) is not None:
+            fixed[checked_name(name)] = value
     if domain := block.optional_name("inferred_domain"):
         fixed["domain"] = domain
     return fixed
