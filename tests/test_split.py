@@ -132,6 +132,28 @@ def test_the_users_own_tools_in_the_folder_are_left_as_they_are(run, tmp_path):
     assert tools.read_bytes() == (EXAMPLES / "tools.json").read_bytes()
 
 
+@pytest.mark.parametrize("name", ["train.jsonl", "test.jsonl", "tools.json"])
+@pytest.mark.parametrize("is_corrected", [False, True], ids=["the user's own", "corrected after a split"])
+def test_a_file_that_split_did_not_write_is_never_replaced(name, is_corrected, run, tmp_path):
+    command = ["split", EXAMPLES / "tools.json", EXAMPLES / "calls.jsonl", "-o", tmp_path]
+    if is_corrected:
+        assert run(*command)[0] == 0
+    (tmp_path / name).write_text('{"text": "labelled by hand", "calls": []}')
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    status, _, said = run(*command, "--seed", 1)
+    assert status == 1 and f"{name} is there already" in said
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_nothing_is_left_of_an_earlier_split_but_what_is_read(run, tmp_path):
+    (tmp_path / "nlu.yml").write_text(RASA)
+    out, calls = tmp_path / "out", EXAMPLES / "calls.jsonl"
+    assert run("split", tmp_path / "nlu.yml", EXAMPLES / "tools.json", calls, "-o", out)[0] == 0
+    assert run("split", out / "tools.json", calls, "-o", out, "--seed", 1)[0] == 0
+    assert {path.name for path in out.glob("[!.]*")} == {"tools.json", "train.jsonl", "test.jsonl"}
+    assert len(nestling.read(out)) == len(rows(calls))
+
+
 def test_sentences_drawn_from_templates_are_called_no_fair_test(run, tmp_path):
     (tmp_path / "home.yaml").write_text("intents:\n  On:\n    data:\n    - sentences: ['(a|b|c) (d|e|f) on']")
     assert (
