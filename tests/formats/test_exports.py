@@ -58,8 +58,11 @@ def test_an_export_reads_the_same_however_it_is_packed(folder, tmp_path, monkeyp
         for member, content in EXPORTS[name].items():
             archive.writestr(f"my bot/{member}".replace("/", "\\"), "\ufeff" + json.dumps(content))
             archive.writestr(f"__MACOSX/my bot/{member}", b"\0\xff")
+    with zipfile.ZipFile(tmp_path / "CAPITALS.ZIP", "w") as archive:
+        for member, content in EXPORTS[name].items():
+            archive.writestr(member.upper(), json.dumps(content))
     monkeypatch.chdir(path)
-    for given in (path, Path(), flat, tmp_path / "windows.zip"):
+    for given in (path, Path(), flat, tmp_path / "windows.zip", tmp_path / "CAPITALS.ZIP"):
         dataset = read(given)
         assert (sorted if name == "lex" else list)(brackets(dataset)) == TREES[name]
         assert dataset.findings == ()
@@ -277,6 +280,68 @@ def test_alexas_models_are_chosen_by_their_files_names(samples, folder):
     german = read(path / "models/de-DE.json")
     assert (brackets(german), german.languages) == (["[IN:order einen [SL:was Tee ] ]"], ("de-DE",))
     assert details_of(german, "built-in intent") == ["AMAZON.StopIntent"]
+
+
+def skill(*intents):
+    return {"languageModel": {"intents": intents}}
+
+
+def asking(name, sample, **types):
+    slots = [{"name": label, "type": own} for label, own in types.items()]
+    return {"name": name, "samples": [sample], "slots": slots}
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"),
+    [
+        ("{}.json", ("de-de", "en-us")),
+        ("{}.json", ("de", "en")),
+        ("model_{}.json", ("de-DE", "en-US")),
+        ("{}/model.json", ("de-DE", "en-US")),
+    ],
+)
+def test_alexas_languages_are_not_mixed_however_the_files_are_named(folder, name, codes):
+    path = folder({name.format(code): skill(asking("greet", code[:2])) for code in codes})
+    assert f"several languages ({', '.join(codes)})" in refusal(path)
+    assert brackets(read(path, language="de")) == ["[IN:greet de ]"]
+
+
+@pytest.mark.parametrize("package", ["", "skill-package/"])
+def test_a_skills_code_is_not_data(folder, package):
+    files = {f"{package}skill.json": {"manifest": {}}, f"{package}en-US.json": skill(asking("go", "go on"))}
+    dataset = read(folder(files | {"lambda/tsconfig.json": "{ // no", "lambda/facts.json": {"facts": ["a"]}}))
+    assert (brackets(dataset), dataset.values) == (["[IN:go go on ]"], ())
+    assert [finding.message for finding in dataset.findings] == [
+        "parts of the file are not used in training ('lambda')"
+    ]
+
+
+def test_amazons_slots_that_are_never_said_or_have_two_types_are_named(folder):
+    first = asking("book", "in {when}", when="AMAZON.Month", guest=None)
+    dataset = read(folder({"en-US.json": skill(first, asking("call", "on {when}", when="AMAZON.DayOfWeek"))}))
+    assert details_of(dataset, "two entities") == ["when: AMAZON.Month, AMAZON.DayOfWeek"]
+    assert lines_of(dataset, "('the slot guest')") == [None]
+
+
+def test_a_lex_regex_with_letters_is_not_filled_with_digits_in_silence(folder):
+    code = {
+        "name": "Drinks",
+        "parentSlotTypeSignature": "AMAZON.AlphaNumeric",
+        "valueSelectionSetting": {"regexFilter": {"pattern": "[A-Z][0-9]"}},
+    }
+    dataset = read(folder(LEX | {f"{ENGLISH}/SlotTypes/Drinks/SlotType.json": code}))
+    assert details_of(dataset, "only digits") == ["Drinks"]
+
+
+def test_an_intent_that_dialogflow_ignores_is_named(folder):
+    dataset = read(folder(DIALOGFLOW | {"intents/order_drink.json": {"name": "order", "priority": -1}}))
+    assert details_of(dataset, "the agent ignores") == ["order"]
+
+
+def test_an_emoji_saved_in_two_halves_is_read(tmp_path):
+    benchmark = '{"Play": [{"data": [{"text": "play \ud83c\udfb8"}]}]}'
+    (tmp_path / "train.json").write_bytes(benchmark.encode(errors="surrogatepass"))
+    assert [tree.text for tree in read(tmp_path / "train.json")] == ["play 🎸"]
 
 
 def test_a_bare_language_model_is_read_and_a_skills_packages_are_not(folder):

@@ -176,6 +176,8 @@ UNREAD = {
     "Dialogflow CX": [{"trainingPhrases": [{"parts": [{"text": "hi"}]}]}],
     "part of an Amazon Lex bot": [{"name": "Go", "sampleUtterances": [{"utterance": "go"}]}],
     "Lex V1": [{"metadata": {"importType": "LEX"}, "resource": {"name": "bot"}}],
+    "folder or zip of the whole export": [{"value": "tea", "synonyms": ["cuppa"]}],
+    "benchmark of 2016": [{"domains": [{"intents": [{"queries": [{"results_per_service": {}}]}]}]}],
     "intent schema": [{"intents": [{"intent": "Go"}]}],
 }
 

@@ -96,6 +96,28 @@ def test_parquet_takes_the_headings_of_a_csv_and_the_trees_of_top(parquet):
     assert ":2: a row has no intent" in refusal(parquet([{"query": "hi", "class": "a"}, {"query": "ho"}]))
 
 
+def test_hugging_faces_sequence_of_objects_is_turned_back_into_them(parquet):
+    features = {"entities": {"_type": "Sequence", "feature": {"label": {"names": ["day", "town"]}}}}
+    note = {"huggingface": json.dumps({"info": {"features": features}})}
+    path = parquet(
+        [{"text": "Ulm today", "entities": {"start": [0, 4], "end": [3, 9], "label": [1, 0]}}], note
+    )
+    assert [(node.label, node.text) for node in read(path).examples[0].tree.children] == [
+        ("town", "Ulm"),
+        ("day", "today"),
+    ]
+
+
+def test_a_column_of_truth_values_holds_intents(book, parquet):
+    for path in (book(data=[["text", "label"], ["hi", True]]), parquet([{"text": "hi", "label": True}])):
+        assert brackets(read(path)) == ["[IN:TRUE hi ]"]
+
+
+def test_a_failed_formula_is_no_intent(book):
+    path = book(data=[["text", "intent"], ["hi", "greet"], ["ho", "#N/A"]])
+    assert ":3: a cell holds a formula's error" in refusal(path)
+
+
 def test_hugging_faces_numbers_get_their_names(parquet):
     features = {"label": {"names": ["stay", "go"]}, "ner_tags": {"feature": {"names": ["O", "B-town"]}}}
     note = {"huggingface": json.dumps({"info": {"features": features}})}

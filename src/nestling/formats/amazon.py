@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from nestling.dataset import ListedValue
+from nestling.dataset import ListedValue, Place
 from nestling.formats.collector import Collector
-from nestling.formats.entities import Entity
+from nestling.formats.entities import TWO_ENTITIES, Entity
 from nestling.formats.findings import Fault
 from nestling.formats.languages import is_same_language
-from nestling.formats.templates.utterances import add_utterance, slot_type
+from nestling.formats.templates.utterances import SLOT, add_utterance, slot_type
 from nestling.templates.grammar import BuiltIn, Definitions, Filler
 
 FALLBACK = "AMAZON.FallbackIntent"
@@ -35,34 +36,61 @@ _LISTS = {
 }
 
 
+class Slot(NamedTuple):
+    label: str
+    type: str
+    place: Place
+
+
 class SlotTypes:
     """A bot's own types, and the built-in ones, which its own may extend under the same name."""
 
     def __init__(self, entities: Mapping[str, Entity]) -> None:
         self._entities = entities
         self._fillers: dict[str, Filler] = {}
+        self._first_types: dict[str, str] = {}  # of each label
 
-    def filler(self, label: str, name: str, out: Collector) -> Filler:
+    def fillers(
+        self, slots: Iterable[Slot], utterances: Iterable[tuple[int, str]], out: Collector
+    ) -> dict[str, Filler]:
+        """Of the slots that these utterances name. A bot asks for the others, so they are not learnt."""
+        named = {label.strip() for _, utterance in utterances for label in SLOT.findall(utterance)}
+        fillers = {}
+        for label, name, place in slots:
+            if label in named:
+                with out.within(place.file), out.at(place.line):
+                    fillers[label] = self._filler(label, name, out)
+            else:
+                out.skip(f"the slot {label}")
+        return fillers
+
+    def _filler(self, label: str, name: str, out: Collector) -> Filler:
         entity = self._entities.get(name, Entity())
+        if (first := self._first_types.setdefault(label, name)) != name:
+            out.warn(TWO_ENTITIES, f"{label}: {first}, {name}")
         for pattern in entity.regexes:
             out.add_regex(label, pattern)
         if name not in self._entities and not name.startswith("AMAZON."):
             out.error(Fault("a slot's type is not in the export; add the type, or correct its name", name))
         if name not in self._fillers:
-            self._fillers[name] = _filler(name, entity, out)
+            self._fillers[name] = _filler_of_type(name, entity, out)
         return self._fillers[name]
 
     def report_unused(self, out: Collector) -> None:
         out.skip(*(f"the slot type {name}" for name in self._entities if name not in self._fillers))
 
 
-def _filler(name: str, entity: Entity, out: Collector) -> Filler:
+def _filler_of_type(name: str, entity: Entity, out: Collector) -> Filler:
     built_in = next((own for own in (name, *entity.types) if own.startswith("AMAZON.")), "")
     key = re.sub(r"^AMAZON\.([A-Z]{2}_|EUROPE_)?|_", "", built_in).lower()
     kind, listed = _KINDS.get(key), [ListedValue(None, value) for value in _LISTS.get(key, "").split()]
     if not (kind or listed or entity.values):
         remedy = "name a value list for its slot too"
         out.warn(f"a slot type has no values, so any words stand in for them; {remedy}", name)
+    elif not entity.values and any(re.search(r"(?<!\\)[A-Za-z]", pattern) for pattern in entity.regexes):
+        out.warn(
+            "only digits stand in for a slot type whose regex has letters; add real examples of it", name
+        )
     elif (listed or kind not in (None, "number", "digits")) and not is_same_language(
         out.language or "en", "en"
     ):

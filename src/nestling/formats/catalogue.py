@@ -40,6 +40,6 @@ FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT for module in (seq, *_EXPORTS, *_CALLS, *_JSON, *_PLAIN)
 }
 FOLDER_FORMATS: dict[str, FolderFormat] = {
-    module.FOLDER_FORMAT.name: module.FOLDER_FORMAT for module in (dialogflow, lex, wit)
+    module.FOLDER_FORMAT.name: module.FOLDER_FORMAT for module in (alexa, dialogflow, lex, wit)
 }
 FORMAT_NAMES = sorted({*FORMATS, *FOLDER_FORMATS})

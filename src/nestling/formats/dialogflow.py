@@ -16,7 +16,7 @@ from nestling.formats.records import Record, at_line
 from nestling.formats.source import Source
 from nestling.tree import Span
 
-_TEXTS = re.compile(r"(?P<owner>.*)_(usersays|entries)_(?P<language>[A-Za-z]{2,3}(-\w+)?)\.json", re.DOTALL)
+_TEXTS = re.compile(r"(?is)(?P<owner>.*)_(usersays|entries)_(?P<language>[a-z]{2,3}(-\w+)?)\.json")
 _REFERENCE = re.compile(r"(?<!\w)@[\w.-]+")
 _TEMPLATE_SLOT = re.compile(r"(?<!\w)@[\w.-]+:[\w-]+")
 _BUILT_IN_PREFIX = "@sys."
@@ -37,7 +37,7 @@ def _is_intent(source: Source) -> bool:
 
 def _read_agent(folder: Folder, out: Collector) -> None:
     intents, entities = _files(folder, "intents"), _files(folder, "entities")
-    folder.pass_over(folder.path / name for name in ("agent.json", "package.json"))
+    folder.pass_over(folder.find("agent.json") + folder.find("package.json"))
     languages = _languages(folder, {code for texts in intents.values() for code in texts}, out)
     uses = EntityUses(_BUILT_IN_PREFIX)
     for path, texts in intents.items():
@@ -69,7 +69,8 @@ def _files(folder: Folder, kind: str) -> dict[Path, dict[str, Path]]:
     folder.pass_over(paths)
     for path in paths:
         if texts := _TEXTS.fullmatch(path.name):
-            files.setdefault(path.with_name(f"{texts['owner']}.json"), {})[texts["language"].lower()] = path
+            owner = folder.spelt(path.with_name(f"{texts['owner']}.json"))
+            files.setdefault(owner, {})[texts["language"].lower()] = path
         else:
             files.setdefault(path, {})
     return dict(sorted(files.items()))
@@ -78,8 +79,9 @@ def _files(folder: Folder, kind: str) -> dict[Path, dict[str, Path]]:
 def _languages(folder: Folder, held: set[str], out: Collector) -> list[str]:
     """The language to read. A locale, such as en-gb, only adds to its root language, which comes first."""
     if not held:
-        with out.within(folder.path / "agent.json"):
-            code = _about(folder, folder.path / "agent.json", out).optional_name("language")
+        agent = folder.spelt(folder.path / "agent.json")
+        with out.within(agent):
+            code = _about(folder, agent, out).optional_name("language")
             held = {code.lower()} if code else set()
         if not held:
             return []
@@ -99,6 +101,8 @@ def _about(folder: Folder, path: Path, out: Collector) -> Record:
 def _read_intent(about: Record, file_name: str, uses: EntityUses, out: Collector) -> str:
     """Give its name. The phrases of a fallback intent are those that the agent should not match."""
     name = "None" if about.get("fallbackIntent") is True else about.optional_name("name") or file_name
+    if isinstance(priority := about.get("priority"), int) and priority < 0:
+        out.warn("an intent that the agent ignores was read with the others; to keep it out, remove it", name)
     out.skip(*(key for key in ("contexts", "events", "responses") if about.get(key)))
     out.each(about.records("userSays"), partial(_read_phrase, name, uses))
     return name

@@ -10,7 +10,7 @@ from nestling.formats.findings import Fault
 
 MAX_LISTED = 5_000_000
 
-_TWO_ENTITIES = (
+TWO_ENTITIES = (
     "a slot is filled by two entities, but here has one type and one list in all intents; "
     "give it a name for each"
 )
@@ -51,7 +51,7 @@ class EntityUses:
         for (label, name), place in self.places.items():
             with out.within(place.file), out.at(place.line):
                 if (earlier := first.setdefault(label, name)) != name:
-                    out.warn(_TWO_ENTITIES, f"{label}: {earlier}, {name}")
+                    out.warn(TWO_ENTITIES, f"{label}: {earlier}, {name}")
                 if name.startswith(self.built_in_prefix):
                     out.types.append(LabelType(label, name))
                 entities.get(name, Entity()).give_to(label, out)

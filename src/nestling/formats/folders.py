@@ -67,11 +67,19 @@ class Folder:
         return list(self.files)
 
     def find(self, pattern: str) -> list[Path]:
-        """`*` stays within one name, and `**` does not."""
+        """`*` stays within one name, and `**` does not. Case does not count."""
         parts = re.split(r"(\*\*/|\*\*|\*)", pattern)
-        wanted = re.compile("".join(_WILDCARDS.get(part) or re.escape(part) for part in parts), re.DOTALL)
+        wanted = re.compile("(?is)" + "".join(_WILDCARDS.get(part) or re.escape(part) for part in parts))
         depth = len(self.path.parts)
         return [file for file in self.files if wanted.fullmatch("/".join(file.parts[depth:]))]
+
+    def spelt(self, path: Path) -> Path:
+        """The path as the folder has it, in whatever case; as given, if it has no such file."""
+        return path if path in self else self._by_lower_case.get(str(path).lower(), path)
+
+    @cached_property
+    def _by_lower_case(self) -> dict[str, Path]:
+        return {str(path).lower(): path for path in self.files}
 
     def load(self, path: Path) -> Source:
         return Source.decode(path, self.files[path](), self)

@@ -80,6 +80,11 @@ def _plain(cell: Any, feature: Any) -> Any:
     if isinstance(cell, list):
         inner = feature[0] if isinstance(feature, list) and feature else known.get("feature")
         return [_plain(item, inner) for item in cell]
+    if (
+        isinstance(cell, dict) and known.get("_type") == "Sequence"
+    ):  # of objects, stored as a list for each key
+        rows = zip(*(own if isinstance(own, list) else [own] for own in cell.values()), strict=True)
+        return _plain([dict(zip(cell, row, strict=True)) for row in rows], feature)
     if isinstance(cell, dict):
         return {str(key): _plain(item, known.get(key)) for key, item in cell.items() if item is not None}
     if isinstance(cell, int) and isinstance(names := known.get("names"), list):

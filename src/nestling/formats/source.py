@@ -26,6 +26,8 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_LINE_LENGTH = 20_000_000
 SAMPLE_SIZE = 50  # how many lines or records tell a file's format
 
+# As Java writes one, and as one of Snips's benchmark files has it.
+_EMOJI_IN_HALVES = re.compile(rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]")
 _PACKED = {
     **dict.fromkeys(ZIP, "the file is a zip; unzip it, and name what it holds"),
     b"\x1f\x8b": "the file is compressed with gzip; unpack it first",
@@ -88,6 +90,7 @@ class Source:
                 raise Fault(message)
         not_text = "the file is not UTF-8 text; save it as UTF-8 (from a spreadsheet, as 'CSV UTF-8')"
         try:
+            content = _EMOJI_IN_HALVES.sub(_joined, content)
             text = content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
         except UnicodeDecodeError as error:
             raise Fault(not_text, line=content.count(b"\n", 0, error.start) + 1) from None
@@ -151,6 +154,12 @@ class Source:
     def has_keys(self, *keys: str) -> bool:
         """Whether one of the first records has all these keys."""
         return any(all(key in record for key in keys) for record in self.sample)
+
+
+def _joined(halves: re.Match[bytes]) -> bytes:
+    return (
+        halves[0].decode(errors="surrogatepass").encode("utf-16", "surrogatepass").decode("utf-16").encode()
+    )
 
 
 def _parse(text: str, line: int) -> list[Record] | list[Fault]:

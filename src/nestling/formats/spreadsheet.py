@@ -17,6 +17,7 @@ from nestling.formats.tokens import CONLL_LAYOUT, are_tags
 
 # Where a table has several of these, the earlier name wins.
 _INTENT_NAMES = ("intent", "intentname", "labeltext", "label", "category", "class")
+_FAILED_FORMULAS = {"#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 
 
 class _Header(NamedTuple):
@@ -101,6 +102,8 @@ def _read_row(cells: list[str], header: _Header, out: Collector) -> None:
     text, name = (cells[at] if at < len(cells) else "" for at in (header.text, header.intent))
     if not name:
         raise Fault("a row has no intent; fill it in, or remove the row", row)
+    if failed := _FAILED_FORMULAS.intersection((text, name)):
+        raise Fault("a cell holds a formula's error; mend the formula, or remove the row", min(failed))
     if re.match(r"""[\[{]\s*[\[{"']""", name):
         raise Fault("the intent column holds spans or a list, as JSON; export the data as JSON instead", name)
     if re.search(r'\](\([\w-]+\)|\{"entity")', text):

@@ -100,7 +100,8 @@ def _as_json(keys: list[str], row: list[Any]) -> str:
 def _value(key: str, cell: Any) -> str:
     if key in _HOLD_JSON and isinstance(cell, str) and _JSON.match(cell):
         return re.sub("[\r\n]", " ", cell.strip())  # if it is broken, the reader names its row
-    return json.dumps(as_text(cell) if key == "text" else cell, default=_scalar, ensure_ascii=False)
+    is_text = key == "text" or (key in ("label", "intent") and isinstance(cell, bool))
+    return json.dumps(as_text(cell) if is_text else cell, default=_scalar, ensure_ascii=False)
 
 
 def _scalar(cell: Any) -> float | str:

@@ -51,11 +51,9 @@ def _roots(folder: Folder) -> Iterator[Path]:
 def _read_app(folder: Folder, out: Collector) -> None:
     # In the order of their numbers, where 10 follows 9.
     files = sorted((path for own in _UTTERANCE_FILES for path in folder.find(own)), key=lambda p: len(p.name))
-    lists, app = folder.find("entities/*.json"), folder.path / "app.json"
-    names, unused = folder.find("intents/*.json"), folder.find("traits/*.json")
-    unused += [
-        path for path in (folder.path / "actions.json", folder.path / "stories.json") if path in folder
-    ]
+    lists, app = folder.find("entities/*.json"), folder.spelt(folder.path / "app.json")
+    names = folder.find("intents/*.json")
+    unused = folder.find("traits/*.json") + folder.find("actions.json") + folder.find("stories.json")
     folder.pass_over([*files, *lists, app, *names, *unused])
     out.skip(*(path.relative_to(folder.path).parts[0] for path in unused))
     language = None

@@ -10,6 +10,8 @@ from nestling.formats.templates.lists import entry_of
 from nestling.formats.templates.syntax import checked_name
 from nestling.templates.grammar import BuiltIn, Definitions, Expression, Filler, Group, ListReference
 
+SLOT = re.compile(r"\{([^{}]*)\}")
+
 
 def slot_type(values: Iterable[ListedValue] = (), built_in: BuiltIn | None = None) -> Filler:
     """With `built_in`, the values are only examples. With neither, any words fill the slot."""
@@ -20,7 +22,7 @@ def slot_type(values: Iterable[ListedValue] = (), built_in: BuiltIn | None = Non
 def add_utterance(out: Collector, intent: str, utterance: str, slots: Definitions) -> None:
     """Every sign but the braces is plain text. Utterances with the same `slots` share the work of linking."""
     items: list[Expression] = []
-    for index, piece in enumerate(re.split(r"\{([^{}]*)\}", utterance)):
+    for index, piece in enumerate(SLOT.split(utterance)):
         if index % 2 and piece.strip() not in slots.lists:
             raise Fault("an utterance names a slot that its intent does not have; add the slot", piece)
         if re.search("[{}]", piece):
