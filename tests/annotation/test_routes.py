@@ -76,6 +76,11 @@ def test_only_the_page_is_answered(start, path, headers, status):
     assert bool(path.read_text()) == (status == 200)
 
 
+def test_an_old_address_is_answered_with_a_sentence(start):
+    page = start().get("http://127.0.0.1:7000/annotate?token=old", headers={"Authorization": ""})
+    assert page.text.startswith("the token is missing or old")
+
+
 @pytest.mark.parametrize(
     "tree",
     [

@@ -176,6 +176,13 @@ def test_calls_follow_the_tree(start, page, path, tools_model):
     }
 
 
+def test_two_calls_of_one_function_are_told_apart_by_their_words(start, page, tools_model):
+    start(tools_model, ["fair on and labs off"])
+    page.locator(".fields > div", has_text="labs").get_by_role("button", name="on = ").click()
+    press(page, "'true Enter")
+    expect(page.locator(".nl-call:visible")).to_contain_text(['"fair", on=true', '"labs", on=true'])
+
+
 def test_words_in_a_call_are_offered_its_parameters_first(start, page, tools_model):
     text, call = "fair on and labs off", Label("intent", "set_light")
     spans = [Span(call, 0, 7), Span(Label("slot", "room"), 0, 4), Span(call, 12, 20)]
@@ -241,8 +248,10 @@ def test_other_scripts_are_selected_by_the_word(start, page, path):
 
 def test_the_files_examples_are_found_and_edited(start, page, path):
     start(trees=TREES)
+    press(page, "Escape e")
+    expect(page.get_by_role("button", name="Back to labelling")).to_be_in_viewport()
     page.set_viewport_size({"width": 360, "height": 700})
-    press(page, "Escape e / 'jazz Enter Enter")
+    press(page, "/ 'jazz Enter Enter")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     press(page, "↓ 'time Enter Enter")
     assert saved(path)[6] == "[IN:EVENT any [SL:TIME jazz ] [SL:SORT dinner ] ]"

@@ -1,20 +1,20 @@
 // One tree being corrected: its draft, what is selected in it, and the edits that can be taken back.
 
 import { drawCalls } from "./drawing/calls.js";
-import { element, showValue } from "./drawing/elements.js";
 import { drawTree } from "./drawing/tree.js";
 import { Canvas, rangeOf } from "./canvas.js";
 import { post } from "./client.js";
 import { drawCommand, drawGroups, drawKey, keyOf, obey } from "./commands.js";
-import { changed, find, fromTree, newNode, parentOf, resized, sameWords, toTree, without } from "./draft.js";
+import { changed, find, fromTree, newNode, resized, sameWords, toTree, without } from "./draft.js";
 import { editingCommands } from "./bindings.js";
+import { drawFields } from "./fields.js";
 import { Grammar } from "./grammar.js";
 import { listFor } from "./lists.js";
 import { dismiss, tell } from "./notices.js";
 import { nameOf } from "./labels.js";
 import { Picker } from "./picker.js";
 import { ToolGrammar } from "./tool-grammar.js";
-import { button, chip, stamp } from "./widgets.js";
+import { button, stamp } from "./widgets.js";
 
 const SURE = 0.9;
 
@@ -214,20 +214,8 @@ export class Editor {
     noIntent.replaceChildren(...(root.kind ? [] : [button("", [name], () => this.select({ key: root.key })), sure]));
     others.hidden = Boolean(this.selection) || !this.card.tree.alternatives;
     outcome.hidden = !this.grammar.functions;
-    this.#drawFields();
+    this.#parts.fields.replaceChildren(...drawFields(this));
     this.drawCommands();
-  }
-
-  #drawFields() {
-    const fields = this.grammar.fields(this.nodes);
-    const ownerOf = ({ node, name }) => (name ? node : parentOf(this.nodes, node.key));
-    const rows = [...Map.groupBy(fields, ownerOf)].map(([owner, own]) =>
-      element("div", "", [
-        chip(owner, owner.label ?? "shared"),
-        ...own.map((field) => drawField(field, () => this.select({ fields: [field] }))),
-      ]),
-    );
-    this.#parts.fields.replaceChildren(...rows);
   }
 
   #drawAlternatives() {
@@ -241,10 +229,4 @@ export class Editor {
 // A score on every box would hide the few that need a look. A root with no box has its own beside its button.
 function withDoubtsOnly(node, isRoot) {
   return (isRoot ? node.kind : node.confidence < SURE) ? node : { ...node, confidence: undefined };
-}
-
-function drawField({ node, name, chosen, isRequired = true }, open) {
-  const className = chosen.length ? "" : isRequired ? "wanting" : "unset";
-  const value = chosen.length ? [" = ", element("b", "", [chosen.map(showValue).join(", ")])] : [];
-  return button(`field ${className}`, [name ?? node.label, ...value], open);
 }

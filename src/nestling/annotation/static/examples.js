@@ -3,7 +3,7 @@
 import { element } from "./drawing/elements.js";
 import { drawTree } from "./drawing/tree.js";
 import { get, post } from "./client.js";
-import { drawCommand, drawGroups, obey } from "./commands.js";
+import { drawCommand, obey } from "./commands.js";
 import { Editor } from "./editor.js";
 import { notify, tell } from "./notices.js";
 import { onStatus, status } from "./status.js";
@@ -39,20 +39,18 @@ export class Examples {
   }
 
   onKey(event) {
-    if (this.#editor.root.hidden) obey(Object.values(this.#commands()).flat(), event);
+    if (this.#editor.root.hidden) obey(this.#commands(), event);
     else this.#editor.onKey(event);
   }
 
   #commands() {
-    return {
-      Keys: [
-        { name: "Search", keys: ["/"], run: () => this.#parts.words.select() },
-        { name: "Next example", keys: ["ArrowDown"], run: () => this.#step(1) },
-        { name: "Previous example", keys: ["ArrowUp"], run: () => this.#step(-1) },
-        { name: "Undo", keys: ["U", "Ctrl+Z"], isOff: this.#history.isEmpty, run: () => this.#history.undo() },
-        this.#elsewhere,
-      ],
-    };
+    return [
+      { name: "Search", keys: ["/"], run: () => this.#parts.words.select() },
+      { name: "Next", keys: ["ArrowDown"], run: () => this.#step(1) },
+      { name: "Previous", keys: ["ArrowUp"], run: () => this.#step(-1) },
+      { name: "Undo", keys: ["U", "Ctrl+Z"], isOff: this.#history.isEmpty, run: () => this.#history.undo() },
+      this.#elsewhere,
+    ];
   }
 
   #actions() {
@@ -173,7 +171,7 @@ export class Examples {
   }
 
   #drawKeys() {
-    this.#parts.listKeys.replaceChildren(...drawGroups(this.#commands()));
+    this.#parts.listKeys.replaceChildren(...this.#commands().map(drawCommand));
   }
 
   #drawRow(row) {

@@ -3,12 +3,14 @@
 import { element } from "./drawing/elements.js";
 import { find } from "./draft.js";
 import { nameOf } from "./labels.js";
-import { forBox, forFields, forIntent, forWords } from "./options.js";
+import * as forLabels from "./options.js";
+import * as forTools from "./tool-options.js";
 import { chip } from "./widgets.js";
 
 // Options are made as they are asked for, since a node's value may arrive after the list has opened.
 export function listFor(editor) {
   const { grammar, selection, range, node } = editor;
+  const { forBox, forFields, forIntent, forWords } = grammar.functions ? forTools : forLabels;
   const quoted = (words) => element("bdi", "quoted", [editor.textOf(words)]);
   const withPrecedents = (words, options) =>
     options.map((own) => ({ ...own, precedents: grammar.precedents(words, own.path.at(-1)) }));
@@ -29,7 +31,7 @@ export function listFor(editor) {
   }
   if (range) {
     const options = (typed) =>
-      withPrecedents(range, forWords(grammar, editor.nodes, range, typed, find(editor.nodes, selection.parent)));
+      withPrecedents(range, forWords(grammar, editor.nodes, range, find(editor.nodes, selection.parent), typed));
     return { ...labels, title: ["Label ", quoted(range)], options };
   }
   if (node === editor.nodes[0]) {

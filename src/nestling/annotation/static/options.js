@@ -2,10 +2,8 @@
 // `fit` is 2 where the label has been seen or is allowed in just that place, 1 where its kind has, and else less.
 
 import { PREFIXES } from "./drawing/tree.js";
-import { showValue } from "./drawing/elements.js";
 import {
   around,
-  changed,
   childrenOf,
   contains,
   crosses,
@@ -21,9 +19,8 @@ import {
 import { NO_INTENT, nameOf, sameLabel, singleIntents } from "./labels.js";
 
 // For some words. With `parent`, the new node goes directly under it.
-export function forWords(grammar, nodes, range, typed, parent) {
+export function forWords(grammar, nodes, range, parent, typed) {
   const parents = parent ? [parent] : around(nodes, range).reverse();
-  if (grammar.functions) return toolsForWords(grammar, nodes, range, parents);
   const kinds =
     parents[0].kind === "slot" && grammar.nests(parents[0], { kind: "intent" })
       ? ["intent", "slot"]
@@ -55,30 +52,8 @@ function usualParent(grammar, parents, range, label) {
   return parents.find((own, number) => number === parents.length - 1 || !isPassed(own, number));
 }
 
-function toolsForWords(grammar, nodes, range, parents) {
-  const options = new Map();
-  const offer = (base, parent, path) => {
-    const added = path.map((label) => newNode(label, range));
-    const name = path.map(nameOf).join();
-    const made = grammar.conformed(inserted(base, parent, added), added);
-    if (options.has(name) || !added.every(({ key }) => find(made, key))) return;
-    const moved = parents.length > 1 || parent === nodes[0] ? movedEdges(grammar, nodes, range, path[0]) : null;
-    const own = { path, nodes: made, fit: 2, count: -options.size };
-    options.set(name, path.length === 1 && moved ? { ...moved, count: own.count } : described(own, nodes, parent));
-  };
-  for (const parent of parents) {
-    const isWithinCall = parent.kind === null && parents.some((own) => own.kind === "intent"); // and so not shared
-    if (!isWithinCall) for (const path of grammar.paths(nodes, parent.key)) offer(nodes, parent, path);
-  }
-  if (parents.includes(nodes[0])) {
-    const several = grammar.asSeveral(nodes, range);
-    for (const label of grammar.functions) offer(several, several[0], [label]);
-  }
-  return [...options.values()];
-}
-
 // Naming the label of a node that is nearly on these words puts it on them.
-function movedEdges(grammar, nodes, range, label) {
+export function movedEdges(grammar, nodes, range, label) {
   const probe = newNode(label, range);
   const parent = around(nodes, range).at(-1);
   const near = grammar.count(label, label) ? [] : [parent, ...childrenOf(inserted(nodes, parent, [probe]), probe.key)];
@@ -95,35 +70,16 @@ function movedEdges(grammar, nodes, range, label) {
 
 export function forBox(grammar, nodes, key, typed) {
   const [node, parent] = [find(nodes, key), parentOf(nodes, key)];
-  const option = (label) => {
-    const made = grammar.conformed(relabelled(nodes, key, label), [node]);
-    if (sameLabel(label, node) || !find(made, key)) return [];
-    return [
-      described(
-        { path: [label], nodes: made, ...(grammar.functions ? { fit: 2, count: 0 } : fitOf(grammar, parent, label)) },
-        nodes,
-      ),
-    ];
-  };
-  if (!grammar.functions)
-    return withNew(grammar, typed, node.kind === "slot" ? ["slot", "intent"] : ["intent", "slot"], option);
-  const slots = grammar
-    .paths(nodes, parent.key)
-    .filter((path) => path.length === 1)
-    .flat();
-  return (node.kind === "slot" ? slots : grammar.functions).flatMap(option);
+  const kinds = node.kind === "slot" ? ["slot", "intent"] : ["intent", "slot"];
+  return withNew(grammar, typed, kinds, (label) =>
+    sameLabel(label, node)
+      ? []
+      : [{ path: [label], nodes: relabelled(nodes, key, label), disturbs: false, ...fitOf(grammar, parent, label) }],
+  );
 }
 
 export function forIntent(grammar, nodes, typed) {
   const [root] = nodes;
-  if (grammar.functions) {
-    const one = [...grammar.functions, grammar.outOfScope].map((label) => ({
-      path: [label],
-      nodes: grammar.asOne(nodes, label),
-    }));
-    const several = root.kind ? [{ text: "several calls", nodes: grammar.asSeveral(nodes) }] : [];
-    return [...one, ...several].map((own) => described({ ...own, fit: 2, count: own.nodes.length }, nodes));
-  }
   const children = childrenOf(nodes, root.key);
   const option = (label) => {
     const count = grammar.count(null, label);
@@ -160,30 +116,6 @@ function toggledIntents(grammar, nodes) {
     });
 }
 
-export function forFields(nodes, fields, textOf) {
-  return fields.flatMap(({ node, name, options, chosen, isArray }) => {
-    const option = (text, values) => {
-      const changes = name
-        ? { choices: { ...node.choices, [name]: isArray && values.length ? values : values[0] } }
-        : { value: values[0] };
-      const made = changed(nodes, node.key, { ...changes, confidence: undefined });
-      return {
-        text: `${name ?? node.label} ${text}`,
-        nodes: made,
-        fit: 2,
-        count: 0,
-        hint: fields[1] && node !== nodes[0] ? `“${textOf(node)}”` : "",
-      };
-    };
-    const listed = options.map((value) => {
-      const [text, has] = [`= ${showValue(value)}`, chosen.includes(value)];
-      const values = !isArray ? [value] : has ? chosen.filter((own) => own !== value) : [...chosen, value];
-      return { ...option(text, values), name: String(value), isChosen: has };
-    });
-    return name && chosen.length ? [...listed, option("not set", [])] : listed;
-  });
-}
-
 function fitOf(grammar, parent, label) {
   const count = grammar.count(parent, label);
   return { count, fit: count ? 2 : Number(grammar.nests(parent, label) && !grammar.count(null, label)) };
@@ -208,7 +140,7 @@ function withNew(grammar, typed, kinds, optionsOf) {
 }
 
 // With a few words on what else it does to the tree.
-function described(option, before, parent) {
+export function described(option, before, parent) {
   const lost = before.filter(({ key }) => !find(option.nodes, key));
   const cut = before.find((node) => !contains(find(option.nodes, node.key) ?? node, node));
   const hints = [
