@@ -1,6 +1,7 @@
 """Making a drawn sentence more like what people say: fillers, slips, and words that no template has."""
 
 import random
+import re
 import string
 from collections.abc import Mapping, Sequence
 
@@ -8,52 +9,18 @@ from nestling.outline import Outline
 from nestling.training.augmentation.slot_replacement import Sample
 from nestling.words import words_of
 
-_OPENERS = (
-    *(
-        "hey",
-        "ok",
-        "okay",
-        "so",
-        "now",
-        "um",
-        "uh",
-        "well",
-        "just",
-        "oh",
-        "please",
-        "yes",
-        "and",
-        "hey there,",
-    ),
-    *(
-        "can you",
-        "could you please",
-        "will you",
-        "would you mind",
-        "go ahead and",
-        "let's",
-        "can I",
-        "can we",
-    ),
-    *("I want to", "I need to", "I need you to", "I would like to", "I'd like you to", "do me a favor and"),
+_OPENERS = re.split(
+    r"\s*\|\s*",
+    """hey | ok | okay | so | now | um | uh | well | just | oh | please | yes | and | hey there, | can you |
+    could you please | will you | would you mind | go ahead and | let's | can I | can we | I want to |
+    I need to | I need you to | I would like to | I'd like you to | do me a favor and""",
 )
 _FILLERS = ("um", "uh", "er", "like", "just", "please", "maybe", "this", "that", "my", "the", "a", "current")
-_CLOSERS = (
-    "please",
-    "now",
-    "right now",
-    "thanks",
-    "thank you",
-    "for me",
-    "again",
-    "okay",
-    "then",
-    "will you",
-)
+_CLOSERS = ("please", "now", "right now", "thanks", "thank you", "for me", "again", "okay", "then")
 _OPENER_SHARE, _FILLER_SHARE, _CLOSER_SHARE, _SIGN_SHARE = 0.2, 0.15, 0.12, 0.3
 _STRAY_SHARE, _DROPPED_SHARE, _MISSPELT_SHARE = 0.15, 0.12, 0.2
-_CUT_SHORT_SHARE, _REWORDED_SHARE = 0.06, 0.3
-_LEAST_TO_DROP, _SHORTEST_MISSPELT = 4, 4  # words, and letters
+_CUT_SHORT_SHARE, _REWORDED_SHARE, _CROSSED_SHARE = 0.06, 0.3, 0.25
+_LEAST_TO_CROSS, _LEAST_TO_DROP, _SHORTEST_MISSPELT = 3, 4, 4  # words, words, and letters
 
 
 def loosened(
@@ -113,14 +80,28 @@ def _cut_short(sample: Sample[str], rng: random.Random) -> Sample[str]:
 
 
 def _reworded(sample: Sample[str], near: Mapping[str, Sequence[str]], rng: random.Random) -> Sample[str]:
-    words, in_slots = (
-        list(sample.words),
-        {index for node in sample.outline.nodes for index in range(node.start, node.end)},
-    )
-    if free := [index for index, word in enumerate(words) if index not in in_slots and word.lower() in near]:
+    words = list(sample.words)
+    if free := [index for index in _outside_slots(sample) if words[index].lower() in near]:
         index = rng.choice(free)
         words[index] = rng.choice(near[words[index].lower()])
     return Sample(words, sample.outline)
+
+
+def crossed(sample: Sample[str], other: Sample[str], rng: random.Random) -> Sample[str]:
+    """At times with one word of another sentence, so that no one word settles the intent.
+
+    Templates may have "add" only for more time, but "add a timer for an hour" has the shape of a new timer.
+    """
+    shared = [index for index in _outside_slots(sample) if index in _outside_slots(other)]
+    if len(sample.words) < _LEAST_TO_CROSS or not shared or rng.random() >= _CROSSED_SHARE:
+        return sample
+    index = rng.choice(shared)
+    return Sample([*sample.words[:index], other.words[index], *sample.words[index + 1 :]], sample.outline)
+
+
+def _outside_slots(sample: Sample[str]) -> list[int]:
+    inside = {index for node in sample.outline.nodes for index in range(node.start, node.end)}
+    return [index for index in range(len(sample.words)) if index not in inside]
 
 
 def _with_one_dropped(sample: Sample[str], rng: random.Random) -> Sample[str]:

@@ -8,7 +8,7 @@ from nestling.dataset import Example, templates_of
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import Arrays, Subwords
 from nestling.templates.drawing import Drawer
-from nestling.training.augmentation.loosening import loosened
+from nestling.training.augmentation.loosening import crossed, loosened
 from nestling.training.augmentation.near_words import near_words
 from nestling.training.augmentation.slot_replacement import Sample
 from nestling.training.data.samples import few_enough_nodes, samples_of
@@ -47,9 +47,11 @@ class Draws:
         turns = chain.from_iterable(
             zip(drawer.even_over_intents(), drawer.even_over_templates(), strict=True)
         )
+        previous = None
         for example, template in zip(self._drawn, islice(turns, len(self)), strict=True):
             tree = drawer.draw(template) or example.tree
             drawn = Sample(words_of(tree.text), pipeline.schema.outline_of(tree))
+            drawn, previous = crossed(drawn, previous or drawn, rng), drawn
             words, outline = loosened(drawn, self._words, self._near, is_english(template.language), rng)
             subwords = [pipeline.tokenizer.encode(word) for word in words]
             is_known = self._chains.issuperset(outline.chains().values())
