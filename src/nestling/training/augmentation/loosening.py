@@ -19,8 +19,9 @@ _FILLERS = ("um", "uh", "er", "like", "just", "please", "maybe", "this", "that",
 _CLOSERS = ("please", "now", "right now", "thanks", "thank you", "for me", "again", "okay", "then")
 _OPENER_SHARE, _FILLER_SHARE, _CLOSER_SHARE, _SIGN_SHARE = 0.2, 0.15, 0.12, 0.3
 _STRAY_SHARE, _DROPPED_SHARE, _MISSPELT_SHARE = 0.15, 0.12, 0.2
-_CUT_SHORT_SHARE, _REWORDED_SHARE, _CROSSED_SHARE = 0.06, 0.3, 0.25
-_LEAST_TO_CROSS, _LEAST_TO_DROP, _SHORTEST_MISSPELT = 3, 4, 4  # words, words, and letters
+_SLOT_DROPPED_SHARE, _REWORDED_SHARE, _CROSSED_SHARE = 0.2, 0.3, 0.25
+_LEAST_LEFT, _LEAST_TO_CROSS, _LEAST_TO_DROP = 2, 3, 4  # words
+_SHORTEST_MISSPELT = 4  # letters
 
 
 def loosened(
@@ -31,8 +32,8 @@ def loosened(
     rng: random.Random,
 ) -> Sample[str]:
     """`strays` are any words of the language, and `near` those that may stand for a template's own."""
-    if len(sample.words) > _LEAST_TO_DROP and rng.random() < _CUT_SHORT_SHARE:
-        sample = _cut_short(sample, rng)
+    if sample.outline.nodes and rng.random() < _SLOT_DROPPED_SHARE:
+        sample = _without_a_slot(sample, rng)
     if rng.random() < _REWORDED_SHARE:
         sample = _reworded(sample, near, rng)
     if len(sample.words) >= _LEAST_TO_DROP and rng.random() < _DROPPED_SHARE:
@@ -72,11 +73,17 @@ def _moved(outline: Outline, start: int, distance: int) -> Outline:
     return outline._replace(nodes=tuple(nodes))
 
 
-def _cut_short(sample: Sample[str], rng: random.Random) -> Sample[str]:
-    """People leave out what a template insists on, as in "set a timer"."""
-    end = rng.choice([gap for gap in _gaps(sample) if gap >= _LEAST_TO_DROP - 1])
-    nodes = tuple(node for node in sample.outline.nodes if node.end <= end)
-    return Sample(sample.words[:end], sample.outline._replace(nodes=nodes))
+def _without_a_slot(sample: Sample[str], rng: random.Random) -> Sample[str]:
+    """People leave out what a template insists on, as in "set a timer". Some words beside it go with it."""
+    slot, gaps = rng.choice(sample.outline.nodes), _gaps(sample)
+    start = rng.choice([gap for gap in gaps if 0 < gap <= slot.start][-2:] or [0])
+    ends = [gap for gap in gaps if gap >= slot.end]
+    end = rng.choice([*ends[:3], ends[-1]])
+    if len(sample.words) - (end - start) < _LEAST_LEFT:
+        return sample
+    kept = tuple(node for node in sample.outline.nodes if not start <= node.start < end)
+    outline = _moved(sample.outline._replace(nodes=kept), end, start - end)
+    return Sample([*sample.words[:start], *sample.words[end:]], outline)
 
 
 def _reworded(sample: Sample[str], near: Mapping[str, Sequence[str]], rng: random.Random) -> Sample[str]:
