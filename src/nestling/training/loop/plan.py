@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeVar
 
 from nestling.decoding.pipeline import Pipeline
-from nestling.settings import released_keys
+from nestling.settings import LSTM, released_keys
 from nestling.training.augmentation.slot_replacement import REPLACED_SHARE
 from nestling.training.data.splits import Split
 from nestling.training.networks.base import Network
@@ -25,6 +25,7 @@ _LEAST_WARMUPS = 3  # a paper's warm-up can outlast a small dataset
 _READ_FOR_EACH_DEV_EXAMPLE = 4  # training examples, between two dev checks
 _LEAST_UPDATES_BETWEEN_CHECKS, _LEAST_CHECKS, _LEAST_PATIENCE = 25, 4, 3
 _MASKED_SHARE, _SPOKEN_SHARE = 0.12, 0.5
+_RATE_WITH_TEMPLATES = 0.2  # at the full rate, the encoder forgets the words that no template has
 _MANY_EXAMPLES, _AUGMENTATION_WITH_MANY = 10_000, 0.25
 
 
@@ -77,10 +78,12 @@ def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: in
     check_every = min(max(check_every, _LEAST_UPDATES_BETWEEN_CHECKS), max(epoch, updates // _LEAST_CHECKS))
     strength = 1 if examples < _MANY_EXAMPLES else _AUGMENTATION_WITH_MANY
     head_learning_rate = encoder.head_learning_rate * network.head_rate_share
+    drawn = sum(example.template is not None for example in split.training) / len(split.training)
+    learning_rate = encoder.learning_rate * _RATE_WITH_TEMPLATES ** (drawn * (settings.encoder != LSTM))
     return Plan(
         updates=updates,
         batch_size=batch_size,
-        learning_rate=_or(given.learning_rate, encoder.learning_rate),
+        learning_rate=_or(given.learning_rate, learning_rate),
         head_learning_rate=_or(given.head_learning_rate, head_learning_rate),
         warmup=_or(given.warmup, min(_LONGEST_WARMUP, updates // _WARMUP_DIVISOR)),
         slot_replacement=_or(augmentation.slot_replacement, REPLACED_SHARE * strength),
