@@ -46,10 +46,9 @@ _NO_SCORES = integers([])
 
 class Parse(NamedTuple):
     tree: Tree  # the root's confidence is the network's own, not yet calibrated
-    ranking: list[
-        tuple[str, float]
-    ]  # on request: intents' probabilities, the tree's first, then the likeliest
+    ranking: list[tuple[str, float]]  # on request: the tree's intent first, then the likeliest
     embedding: Array | None = None
+    intent_probability: float = 1.0  # of the likeliest, whatever the call allows
 
 
 class Pipeline:
@@ -148,8 +147,9 @@ class Pipeline:
             tree, ranking = self._intent_sets.choose(outline, words, scores["choices"], options, finished)
             return Parse(tree, ranking, scores[SENTENCE_EMBEDDING])
         tree, labels, probabilities = finished(outline), self.schema.roots, outline.root_probabilities
+        likeliest = max(probabilities, default=1.0)
         if not (options.with_ranking or options.alternatives):
-            return Parse(tree, [], scores[SENTENCE_EMBEDDING])
+            return Parse(tree, [], scores[SENTENCE_EMBEDDING], likeliest)
         ranked = sorted(
             constraints.roots or range(len(labels)),
             key=lambda root: (labels[root] != outline.root, -probabilities[root]),
@@ -158,7 +158,7 @@ class Pipeline:
             other = finished((yield from decode((root,))))
             tree = replace(tree, alternatives=(*tree.alternatives, other))
         ranking = [(name, round(probabilities[root], 4)) for root in ranked if (name := labels[root].name)]
-        return Parse(tree, ranking, scores[SENTENCE_EMBEDDING])
+        return Parse(tree, ranking, scores[SENTENCE_EMBEDDING], likeliest)
 
     def _constraints(self, options: ParseOptions) -> Constraints:
         """The roots and functions that a call allows. Refuses options that the model cannot follow."""

@@ -52,6 +52,7 @@ class Model:
         self.graphs = Graphs(graphs, device)
         self.scope = read_scope(folder, manifest)
         self._scope_threshold = self.scope.threshold(turn_away) if self.scope else math.inf
+        self._least_intent = float(self.scope.least_intent_probability) if self.scope and turn_away else 0.0
         self._telling = {name for _, name in required_enums(manifest.schema.tools)}
         self._values = Values(self.pipeline, resolvers)
         self._opened_with = folder.absolute(), device, dict(resolvers), turn_away
@@ -71,11 +72,11 @@ class Model:
             raise TypeError(f"parse takes one str, not {type(text).__name__}; parse_many takes several")
         reference_time = self._values.reference_time(options.now, options.zone)
         lists = None if options.values is None else self._call_gazetteers.of(options.values)
-        tree, ranking, embedding = run(self.pipeline.parse(text, options, lists), self.graphs)
-        self._values.fill(tree, reference_time, lists)
-        if embedding is not None:  # a text with no words has none, and its tree is certain
-            self._judge(tree, embedding)
-        return Parse(tree, ranking, embedding)
+        parse = run(self.pipeline.parse(text, options, lists), self.graphs)
+        self._values.fill(parse.tree, reference_time, lists)
+        if parse.embedding is not None:  # a text with no words has none, and its tree is certain
+            self._judge(parse.tree, parse.embedding, parse.intent_probability)
+        return parse
 
     def call(self, text: str, options: ParseOptions = NO_OPTIONS) -> Answer:
         return self.answer(self.parse(text, options).tree)
@@ -89,9 +90,10 @@ class Model:
         """With the refusal in place of each text that is too long."""
         return in_threads(lambda text: or_refusal(lambda: self.parse(text).tree), texts, threads)
 
-    def _judge(self, tree: Tree, embedding: Array) -> None:
+    def _judge(self, tree: Tree, embedding: Array, intent_probability: float) -> None:
         """Fills in a new tree, which nobody holds yet: a copy would be checked all over again."""
         is_far = self.scope is not None and self.scope.distance(embedding) > self._scope_threshold
+        is_far = is_far or intent_probability < self._least_intent
         is_far = is_far and not (self._telling and _is_mostly_arguments(tree, self._telling))
         left = 1.0  # only one of these trees can be right
         for own in (tree, *tree.alternatives):

@@ -20,6 +20,7 @@ class Scope:
     whitening: Array  # [width, width]: makes the embeddings' spread the same in every direction
     typical: float = 0.0  # the mean and the standard deviation of `distance` for real requests
     spread: float = 1.0
+    least_intent_probability: float = 0.0  # a text is also turned away if no intent is this likely
 
     def distance(self, embedding: Array) -> float:
         """The logarithm of the Mahalanobis distance, which is about normal for real requests."""

@@ -12,8 +12,8 @@ from nestling.scoring import is_right, score
 from nestling.training.calibration.out_of_scope import (
     LEAST_FOR_SCOPE,
     EmbedTexts,
-    distances_without_real_requests,
     fit_scope,
+    limits_without_real_requests,
 )
 from nestling.training.calibration.platt_scaling import fit_calibration, sharpness_of
 from nestling.training.data.splits import Split
@@ -35,7 +35,7 @@ class Assessment:
     bracket_f1: float
     slope: float  # these two are the calibration
     shift: float
-    distances: tuple[float, float] | None  # their mean and spread for real requests, if scope can be judged
+    distances: tuple[float, ...] | None  # the fields of `Scope` after its arrays, if scope can be judged
     version: int = 1  # of the calibration; a checkpoint of the first release does not name it
     sharpness: float | None = None
 
@@ -96,9 +96,9 @@ def assess(
     scope = (
         fit_scope(pipeline, embed_texts, split.training) if drawn or len(real) >= LEAST_FOR_SCOPE else None
     )
-    distances = None
+    distances: tuple[float, ...] | None = None
     if scope is not None and drawn and len(real) < _LEAST_REAL_BESIDE_DRAWN:
-        distances = distances_without_real_requests(scope, pipeline, embed_texts)
+        distances = limits_without_real_requests(scope, pipeline, embed_texts)
     elif scope is not None:
         own = [scope.distance(embedding) for embedding in real]
         weights = len(own), 0 if drawn else _WORTH_OF_TRAINING_TEXTS
@@ -112,5 +112,5 @@ def assess(
 def inherited(assessment: Assessment, warm_start: WarmStart) -> Assessment:
     """The same scores, with an earlier model's calibration and distances."""
     scope = warm_start.scope
-    distances = (float(scope.typical), float(scope.spread)) if scope else None
+    distances = scope and tuple(map(float, (scope.typical, scope.spread, scope.least_intent_probability)))
     return replace(assessment, **vars(warm_start.manifest.calibration), distances=distances)

@@ -19,6 +19,7 @@ EmbedTexts = Callable[[Sequence[str]], Iterable[Array]]
 LEAST_FOR_SCOPE = 5
 MOST_TEXTS_FOR_SCOPE = 2000  # of the training data, whose embeddings describe the scope
 _OFF_TOPIC_LET_IN = 0.1
+_LEAST_INTENT_PROBABILITY = 0.5  # likelier than all the others together
 _SHRINKAGE = 0.1  # of the embeddings' covariance towards a sphere, since few texts span few directions
 
 
@@ -37,20 +38,22 @@ def fit_scope(pipeline: Pipeline, embed_texts: EmbedTexts, examples: Sequence[Ex
     return Scope(centre, whitening.astype(np.float32), float(distances.mean()), float(distances.std()))
 
 
-def distances_without_real_requests(
+def limits_without_real_requests(
     scope: Scope, pipeline: Pipeline, embed_texts: EmbedTexts
-) -> tuple[float, float]:
-    """The mean and spread to expect of real requests, for a model that has seen only drawn ones.
+) -> tuple[float, float, float]:
+    """The last three fields of `Scope`, for a model that has seen only drawn requests.
 
     Those lie so close together that a threshold set on them turns most real speech away. So it is set from
-    the other side, to let in a small share of everyday sentences on other subjects.
+    the other side, to let in a small share of everyday sentences on other subjects. It then also lets
+    in wordings of which the templates teach nothing, and these are known by an unsure intent.
     """
     lines = files(__package__).joinpath("off_topic.txt").read_text("utf-8").splitlines()
     texts = [line for line in lines if not isinstance(or_refusal(pipeline.cut, line), TextTooLongError)]
     distances = [scope.distance(embedding) for embedding in embed_texts(texts)]
     usual = scope.threshold(ScopeSettings.turn_away)
     threshold = max(usual, float(np.quantile(distances or [usual], _OFF_TOPIC_LET_IN)))
-    return scope.typical, scope.spread * (threshold - scope.typical) / (usual - scope.typical or 1)
+    spread = scope.spread * (threshold - scope.typical) / (usual - scope.typical or 1)
+    return scope.typical, spread, _LEAST_INTENT_PROBABILITY
 
 
 def _left_out_distances(squares: Array) -> Array:
