@@ -18,13 +18,16 @@ intents:
       slots: {mode: walk}
     - sentences: ["way near {place}"]
       slots: {mode: bus}
+    - the dinner party
   CHANGE:
     - good {up:step}
     - cold {down:step}
     - "{half:step} dinner"
+    - the dinner party
   ASK:
     - is the bank {shop:state}
     - is the party {sensor:state}
+    - the dinner party
 lists:
   place: {Oslo: [acme], Rome: []}
   up: {range: {from: 1, to: 9, words: false}}
@@ -72,6 +75,14 @@ def test_a_call_has_the_values_that_its_template_gives(parser, text, name, argum
     assert parser.call(text).calls == (nestling.Call(name, arguments),)
 
 
+def test_a_text_is_turned_away_if_no_intent_is_likelier_than_the_rest(folder, parser):
+    usual = nestling.load(folder / "model")
+    assert usual.parse("the dinner party").out_of_scope
+    assert not parser.parse("the dinner party").out_of_scope
+    assert not usual.parse("drive to oslo").out_of_scope
+    assert not usual.parse("drive to oslo", intents=["ASK"]).out_of_scope
+
+
 def test_a_calls_own_list_comes_first(parser):
     answer = parser.call("drive to acme", values={"place": {"Paris": ["acme"]}})
     assert answer.calls[0].arguments == {"place": "Paris"}
@@ -83,11 +94,11 @@ def test_gold_that_cannot_give_fixed_slots_is_scored_without_them(parser):
 
 def test_drawn_sentences_are_called_no_fair_test(folder, run):
     record = read_manifest(folder / "model").training
-    assert (record["templates"], record["dev_is_drawn"], record["judges_scope"]) == (8, True, True)
+    assert (record["templates"], record["dev_is_drawn"], record["judges_scope"]) == (11, True, True)
     for command in (["check"], ["convert", "--to", "top"], ["evaluate", folder / "model"]):
         status, output, said = run(*command, folder / "home.yaml")
         assert status == 0
-        assert "drawn from 8 templates. They are no fair dev or test data" in output + said
+        assert "drawn from 11 templates. They are no fair dev or test data" in output + said
     status, _, said = run("check", folder / "home.yaml", "--folds", 2)
     assert status == 1
     assert "give real examples" in said

@@ -106,7 +106,7 @@ def _parse(parser: Parser, log_texts: bool, text: str) -> bytes:
         check_length(text)
         if (answer := rasa_answers.button(text)) is None:
             model, options = model_of(parser), ParseOptions(with_ranking=True)
-            tree, ranking, _ = model.parse(text, options)
+            tree, ranking, *_ = model.parse(text, options)
             answer = rasa_answers.parsed(tree, ranking)
             if log_texts:
                 log_example(model, tree, options)

@@ -112,5 +112,6 @@ def assess(
 def inherited(assessment: Assessment, warm_start: WarmStart) -> Assessment:
     """The same scores, with an earlier model's calibration and distances."""
     scope = warm_start.scope
-    distances = scope and tuple(map(float, (scope.typical, scope.spread, scope.least_intent_probability)))
+    limits = (scope.typical, scope.spread, scope.least_intent_probability) if scope else ()
+    distances = tuple(map(float, limits)) or None
     return replace(assessment, **vars(warm_start.manifest.calibration), distances=distances)
