@@ -19,7 +19,7 @@ _FILLERS = ("um", "uh", "er", "like", "just", "please", "maybe", "this", "that",
 _CLOSERS = ("please", "now", "right now", "thanks", "thank you", "for me", "again", "okay", "then")
 _OPENER_SHARE, _FILLER_SHARE, _CLOSER_SHARE, _SIGN_SHARE = 0.2, 0.15, 0.12, 0.3
 _STRAY_SHARE, _DROPPED_SHARE, _MISSPELT_SHARE = 0.15, 0.12, 0.2
-_SLOT_DROPPED_SHARE, _REWORDED_SHARE, _CROSSED_SHARE = 0.2, 0.3, 0.25
+_SLOT_DROPPED_SHARE, _REWORDED_SHARE, _CROSSED_SHARE = 0.12, 0.5, 0.25
 _LEAST_LEFT, _LEAST_TO_CROSS, _LEAST_TO_DROP = 2, 3, 4  # words
 _SHORTEST_MISSPELT = 4  # letters
 

@@ -25,6 +25,7 @@ _LEAST_WARMUPS = 3  # a paper's warm-up can outlast a small dataset
 _READ_FOR_EACH_DEV_EXAMPLE = 4  # training examples, between two dev checks
 _LEAST_UPDATES_BETWEEN_CHECKS, _LEAST_CHECKS, _LEAST_PATIENCE = 25, 4, 3
 _MASKED_SHARE, _SPOKEN_SHARE = 0.12, 0.5
+_EPOCHS_OF_DRAWN = 9  # an epoch already grows with the number of templates
 _RATE_WITH_TEMPLATES = 0.2  # at the full rate, the encoder forgets the words that no template has
 _MANY_EXAMPLES, _AUGMENTATION_WITH_MANY = 10_000, 0.25
 
@@ -67,6 +68,8 @@ def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: in
     usual = min(_MOST_EPOCHS, max(_EPOCHS_TIMES_ROOT / math.sqrt(examples), _LEAST_EXAMPLES_READ / examples))
     if schema.tools:
         usual = min(usual, max(_MOST_EPOCHS_OF_CALLS, _LEAST_CALLS_READ / examples))
+    drawn = sum(example.template is not None for example in split.training) / len(split.training)
+    usual += drawn * (max(_EPOCHS_OF_DRAWN, _LEAST_EXAMPLES_READ / examples) - usual)
     epochs = given.epochs or round(max(_LEAST_EPOCHS, usual * network.passes) * encoder.passes)
     least = 0 if given.epochs else _LEAST_WARMUPS * (given.warmup or 0)
     updates = given.updates or max(least, epochs * epoch)
@@ -78,7 +81,6 @@ def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: in
     check_every = min(max(check_every, _LEAST_UPDATES_BETWEEN_CHECKS), max(epoch, updates // _LEAST_CHECKS))
     strength = 1 if examples < _MANY_EXAMPLES else _AUGMENTATION_WITH_MANY
     head_learning_rate = encoder.head_learning_rate * network.head_rate_share
-    drawn = sum(example.template is not None for example in split.training) / len(split.training)
     learning_rate = encoder.learning_rate * _RATE_WITH_TEMPLATES ** (drawn * (settings.encoder != LSTM))
     return Plan(
         updates=updates,
