@@ -7,8 +7,10 @@ import socket
 import subprocess
 import sys
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
+import openai
 import pytest
 
 import nestling
@@ -77,6 +79,21 @@ def test_it_covers_the_tools_and_says_beforehand_what_that_takes(generate, stub,
     assert all(each in written for each in ('"on": true', '"on": false', '"without": true'))
     status, printed, said = run("check", TOOLS, "out.jsonl")
     assert status == 0 and " 0 not placed" in printed and "not used" not in said
+
+
+@pytest.mark.parametrize(("count", "most"), [(1, 2), (10, 3)])
+def test_the_answers_schema_allows_no_more_calls_than_are_sketched(count, most, generate, stub):
+    stub.answers = [timers(*range(1, 11))]
+    generate("--count", count)
+    schema = stub.requests[0]["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["examples"]["items"]["properties"]["calls"]["maxItems"] == most
+
+
+def test_texts_with_no_call_do_not_fill_the_file(generate, stub):
+    stub.answers = [lambda _: [row(f"story {len(stub.requests)}, part {n}") for n in range(10)]]
+    status, rows, said = generate("--count", 10)
+    asked = sum(task(request).count("No call") for request in stub.requests)
+    assert status == 1 and len(rows) == asked == 3 and "27 dropped: no call, where one" in said
 
 
 def test_what_is_not_covered_is_asked_for_first_and_named_at_the_end(generate, stub):
@@ -257,6 +274,14 @@ def test_a_server_that_is_not_running(generate, monkeypatch):
         closed.bind(("127.0.0.1", 0))
         status, _, said = generate(url=f"http://127.0.0.1:{closed.getsockname()[1]}/v1")
     assert status == 1 and "is its server running?" in said
+
+
+def test_a_server_that_is_too_slow(generate, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    monkeypatch.setattr("openai.OpenAI", partial(openai.OpenAI, timeout=0.01))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        status, _, said = generate(url=f"http://127.0.0.1:{silent.getsockname()[1]}/v1")
+    assert status == 1 and "fast enough for this model?" in said
 
 
 def test_a_secret_in_the_wrong_place_is_not_repeated(generate, stub, monkeypatch):

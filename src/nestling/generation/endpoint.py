@@ -73,7 +73,9 @@ class Endpoint:
             raise NestlingError(self._explain(error)) from None
         except openai.APIConnectionError as error:
             cause = self._quoted(error.__cause__ or error)
-            raise NestlingError(f"no answer from {self.url} ({cause}); is its server running?") from None
+            is_slow = isinstance(error, openai.APITimeoutError)
+            question = "is its server running" + ", and fast enough for this model" * is_slow
+            raise NestlingError(f"no answer from {self.url} ({cause}); {question}?") from None
         except (ValueError, RecursionError):  # of a body that is not JSON
             answer = None
         try:

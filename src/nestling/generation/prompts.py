@@ -61,7 +61,7 @@ _WITHOUT_CALLS = (
     "small talk, or a request on another subject",
     "a remark or question that mentions one of the values, but asks for no function",
 )
-_MOST_CALLS = 12  # in a text, for the server's grammar: a small model may never close the list
+_MOST_CALLS = 12  # in a message
 
 
 @dataclass(frozen=True)
@@ -81,13 +81,14 @@ class Prompts:
         language = f'the language "{self.language}"' if self.language else "English"
         task = _WRITE.format(count=len(lines), any_value=ANY_VALUE, language=language, lines="\n".join(lines))
         calls = [_call_schema(tool) for tool in self.tools]
-        return Prompt(self._system(), task, _answer_schema({"type": "string"}, calls, len(lines)))
+        schema = _answer_schema({"type": "string"}, calls, len(lines), max(map(len, sketches)))
+        return Prompt(self._system(), task, schema)
 
     def to_label(self, messages: Sequence[str]) -> Prompt:
         task = _LABEL.format(messages=json.dumps(messages, ensure_ascii=False, indent=0))
         calls = [_call_schema(_all_optional(tool), missing=_array({"type": "string"})) for tool in self.tools]
         text = {"type": "string", "enum": messages}
-        return Prompt(self._system(), task, _answer_schema(text, calls, len(messages)))
+        return Prompt(self._system(), task, _answer_schema(text, calls, len(messages), _MOST_CALLS))
 
     def _system(self) -> str:
         tools = [{"name": tool.name, "arguments": json_schema(tool)} for tool in self.tools]
@@ -95,8 +96,11 @@ class Prompts:
         return _SYSTEM.format(tools=lines, now=f"{self.now:%A}, {self.now.isoformat()}")
 
 
-def _answer_schema(text: dict[str, Any], calls: list[dict[str, Any]], count: int) -> dict[str, Any]:
-    example = _object(text=text, calls=_array({"anyOf": calls}, maxItems=_MOST_CALLS))
+def _answer_schema(
+    text: dict[str, Any], calls: list[dict[str, Any]], count: int, most_calls: int
+) -> dict[str, Any]:
+    """A small model makes up calls for as long as the server's grammar lets it."""
+    example = _object(text=text, calls=_array({"anyOf": calls}, maxItems=most_calls))
     return _object(examples=_array(example, minItems=count, maxItems=count))
 
 

@@ -138,6 +138,7 @@ class Run:
                 json.dumps([written, [call.to_dict() for call in example.calls or ()]])
             ):
                 raise Unfit(_HOLDS_KEY)
+            self.task.check(example)
         except Unfit as reason:
             self.dropped[str(reason)] += 1
             self.task.drop(written, str(reason))

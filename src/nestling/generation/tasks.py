@@ -19,6 +19,7 @@ _PATIENCE = 3  # times the requests that would do if every row were kept
 _LACKS_LISTED = 12
 
 REPEAT = "a repeat"
+NO_CALL = "no call, where one was asked for"
 NOT_ASKED = "not one of the messages"
 _UNANSWERED = "the answer left it out"
 
@@ -35,6 +36,9 @@ class Task(Protocol):
 
     def text_for(self, written: str) -> str:
         """The text to store for a row of the last answer. Raises `Unfit`."""
+
+    def check(self, example: Example) -> None:
+        """Of a row that is sound in itself. Raises `Unfit`."""
 
     def keep(self, example: Example) -> None: ...
 
@@ -54,6 +58,7 @@ class Writing:
         self._chance = random.Random(len(earlier))  # so that a run that goes on asks for other things
         self._coverage = Coverage(prompts.tools, self._chance)
         self._seen: set[str] = set()
+        self._left_without_calls = 0  # of the last request
         self._left = count or self._coverage.enough_rows
         for example in earlier:
             self.keep(example)
@@ -64,6 +69,7 @@ class Writing:
     def prompts(self) -> Iterator[Prompt]:
         for _ in range(self.most_requests):
             sketches = self._coverage.sketches(min(ROWS_A_REQUEST, self._left + _SPARE_ROWS))
+            self._left_without_calls = sketches.count([])
             yield self._prompts.to_write(sketches, self._chance)
 
     def text_for(self, written: str) -> str:
@@ -72,8 +78,14 @@ class Writing:
         self._screen.check_words(written)
         return written
 
+    def check(self, example: Example) -> None:
+        """Any text passes the screen if it has no call, so a weak model would fill the file with those."""
+        if not example.calls and self._left_without_calls <= 0:
+            raise Unfit(NO_CALL)
+
     def keep(self, example: Example) -> None:
         self._left -= 1
+        self._left_without_calls -= not example.calls
         self._seen.add(wording(example.tree.text))
         self._coverage.add(example.calls or ())
 
@@ -127,6 +139,9 @@ class Labelling:
         if (place := self._asked.get(wording(written))) is None:
             raise Unfit(NOT_ASKED)
         return self._messages[place]
+
+    def check(self, example: Example) -> None:
+        """Any number of the user's messages may have no call."""
 
     def keep(self, example: Example) -> None:
         self._left_out.pop(self._asked.pop(wording(example.tree.text)), None)
