@@ -237,6 +237,14 @@ def test_a_message_may_lack_an_argument_and_one_that_was_passed_over_comes_last(
     assert '"hello",\n"hm"\n]' in generate("--input", "in.txt", "--dry-run")[2]
 
 
+def test_only_a_messages_first_row_counts_and_those_with_no_call_are_counted(generate, stub):
+    Path("in.txt").write_text("wait a while\nhello")
+    stub.answers = [[row("wait a while", "start_timer"), row("wait a while"), row("hello"), row("hello")]]
+    _, rows, said = generate("--input", "in.txt")
+    assert texts(rows) == ["hello"] and "2 dropped: a repeat" in said and "1 kept with no call" in said
+    assert "in.txt:1: a message has no row (a call breaks" in said
+
+
 def test_a_rate_limit_passes_and_a_server_without_schemas_is_asked_plainly(generate, stub):
     stub.answers = [(429, {}), (400, {"error": "no response_format"}), timers(1), timers(2)]
     status, rows, said = generate("--count", 2, url=f"{stub.url}/chat/completions")

@@ -51,6 +51,7 @@ class Run:
     warn: Say
     kept: int = 0
     unchecked: int = 0  # of the rows kept
+    without_calls: int = 0  # likewise
     dropped: Counter[str] = field(default_factory=Counter)
 
     @classmethod
@@ -144,6 +145,7 @@ class Run:
             self.task.drop(written, str(reason))
             return None
         self.unchecked += bool(unnamed_values(alignment))
+        self.without_calls += not example.calls
         return example
 
     def _report(self) -> None:
@@ -154,6 +156,8 @@ class Run:
             self.say(f"  {count:,} dropped: {reason}")
         if self.unchecked:
             self.say(f"  {self.unchecked:,} kept with an enum value that the text does not name; read a few")
+        if self.without_calls:
+            self.say(f"  {self.without_calls:,} kept with no call, which no check can confirm; read a few")
         for line in formats.summarise(self.task.findings()):
             self.warn(line)
 

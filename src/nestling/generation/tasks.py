@@ -119,6 +119,7 @@ class Labelling:
         start = max((index + 1 for index, key in enumerate(keys) if key in done), default=0)
         self._waiting = [(key, places[key]) for key in keys[start:] + keys[:start] if key not in done]
         self._asked: dict[str, Place] = {}
+        self._answered: set[str] = set()
         self.wanted = min(len(self._waiting), max(0, count - len(earlier))) if count else len(self._waiting)
         self.least_requests = math.ceil(self.wanted / ROWS_A_REQUEST)
         self.most_requests = min(
@@ -137,18 +138,24 @@ class Labelling:
 
     def text_for(self, written: str) -> str:
         if (place := self._asked.get(wording(written))) is None:
-            raise Unfit(NOT_ASKED)
+            raise Unfit(REPEAT if wording(written) in self._answered else NOT_ASKED)
         return self._messages[place]
 
     def check(self, example: Example) -> None:
         """Any number of the user's messages may have no call."""
 
     def keep(self, example: Example) -> None:
-        self._left_out.pop(self._asked.pop(wording(example.tree.text)), None)
+        self._close(example.tree.text)
 
     def drop(self, written: str, reason: str) -> None:
-        if place := self._asked.get(wording(written)):
+        if place := self._close(written):
             self._left_out[place] = reason
+
+    def _close(self, text: str) -> Place | None:
+        """A message's first row alone counts: of several guesses, one with no call would always pass."""
+        if place := self._asked.pop(wording(text), None):
+            self._answered.add(wording(text))
+        return place
 
     def findings(self) -> list[Finding]:
         return [
