@@ -1,7 +1,7 @@
 import openpyxl
 import pytest
 
-from nestling.annotation.log import read_log
+from nestling.annotation.log import messages_to_show
 from nestling.errors import DataError
 
 MESSAGES = ["hi, there", 'say "no"', "question"]
@@ -20,13 +20,13 @@ FILES = {
 @pytest.mark.parametrize("name", FILES)
 def test_a_log_gives_its_messages_however_it_was_saved(tmp_path, name):
     (tmp_path / name).write_text(FILES[name], "utf-8-sig", newline="\r\n")
-    assert read_log(tmp_path / name) == MESSAGES
+    assert messages_to_show(tmp_path / name) == MESSAGES
 
 
 def test_a_word_of_a_message_is_no_heading(tmp_path):
     messages = ["hi", "question, what time is it", "bye"]
     (log := tmp_path / "log.csv").write_text("\n".join(messages))
-    assert read_log(log) == messages
+    assert messages_to_show(log) == messages
 
 
 def test_a_workbook_gives_its_column_of_texts(tmp_path):
@@ -34,7 +34,7 @@ def test_a_workbook_gives_its_column_of_texts(tmp_path):
     for row in [["This week"], ["id", "Message"], *enumerate(MESSAGES)]:
         book.active.append(row)
     book.save(tmp_path / "log.xlsx")
-    assert read_log(tmp_path / "log.xlsx") == MESSAGES
+    assert messages_to_show(tmp_path / "log.xlsx") == MESSAGES
 
 
 @pytest.mark.parametrize(
@@ -51,4 +51,4 @@ def test_a_workbook_gives_its_column_of_texts(tmp_path):
 def test_a_log_that_cannot_be_read_says_where_and_why(tmp_path, name, content, cause):
     (tmp_path / name).write_text(content)
     with pytest.raises(DataError, match=cause):
-        read_log(tmp_path / name)
+        messages_to_show(tmp_path / name)

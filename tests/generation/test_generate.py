@@ -237,6 +237,19 @@ def test_a_message_may_lack_an_argument_and_one_that_was_passed_over_comes_last(
     assert '"hello",\n"hm"\n]' in generate("--input", "in.txt", "--dry-run")[2]
 
 
+@pytest.mark.parametrize(
+    ("name", "log"),
+    [
+        ("in.csv", "user;text\nsecret;hello\nsecret;hm\n"),
+        ("in.json", '[{"user": "secret", "text": "hello"}, {"user": "secret", "text": "hm"}]'),
+    ],
+)
+def test_only_the_texts_of_a_log_are_sent(generate, name, log):
+    Path(name).write_text(log)
+    said = generate("--input", name, "--dry-run")[2]
+    assert '"hello",\n"hm"\n]' in said and "secret" not in said
+
+
 def test_only_a_messages_first_row_counts_and_those_with_no_call_are_counted(generate, stub):
     Path("in.txt").write_text("wait a while\nhello")
     stub.answers = [[row("wait a while", "start_timer"), row("wait a while"), row("hello"), row("hello")]]
@@ -328,7 +341,7 @@ def test_another_file_is_left_as_it_is(content, message, run, stub, tmp_path):
 
 def test_slips_are_found_before_anything_is_sent(generate, run, stub):
     Path("empty.txt").touch()
-    assert "no messages in empty.txt" in generate("--input", "empty.txt")[2]
+    assert "empty.txt holds no messages" in generate("--input", "empty.txt")[2]
     assert "no tools in" in generate(tools=TOOLS.with_name("calls.jsonl"))[2]
     assert "gone/out.jsonl: No such file" in generate("-o", "gone/out.jsonl")[2]
     assert run("generate", TOOLS, "-o", "out.jsonl", "--llm", "large")[0] == 2 and not stub.requests

@@ -11,7 +11,7 @@ from pathlib import Path
 import uvicorn
 
 from nestling.annotation.app import make_app
-from nestling.annotation.log import read_log
+from nestling.annotation.log import messages_to_show
 from nestling.annotation.recipe import Recipe
 from nestling.annotation.workspace import Workspace
 from nestling.errors import NestlingError
@@ -22,7 +22,7 @@ _HOST = "127.0.0.1"
 
 def annotate(recipe: Recipe, log: Path | None, port: int, on_ready: Callable[[str], object] | None) -> None:
     """Until Ctrl-C. `on_ready` is given the address, on a thread of its own."""
-    messages = read_log(log) if log else []
+    messages = messages_to_show(log) if log else []
     with _listen(port) as listener, closing(Workspace(recipe, messages)) as workspace:
         token = secrets.token_urlsafe(24)
         config = uvicorn.Config(

@@ -28,7 +28,7 @@ def generate(
         ),
     ] = None,
     messages: Annotated[
-        Path | None, typer.Option("--input", help="Label these messages, one a line, and write none.")
+        Path | None, typer.Option("--input", help="Label these messages, and write none.")
     ] = None,
     language: Annotated[
         str | None, typer.Option(help="The texts' language, such as `de`.", show_default="en")

@@ -1,6 +1,7 @@
 """Files to datasets and back. Each format is one module, listed in `catalogue`."""
 
 from nestling.formats.findings import summarise
+from nestling.formats.logs import read_log
 from nestling.formats.messages import read_messages
 from nestling.formats.predictions import read_predictions
 from nestling.formats.reading import Tools, read, scan, with_tools
@@ -10,6 +11,7 @@ from nestling.formats.writing import write, write_nested_rasa
 __all__ = [
     "Tools",
     "read",
+    "read_log",
     "read_messages",
     "read_predictions",
     "read_value_lists",

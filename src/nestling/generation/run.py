@@ -76,10 +76,8 @@ class Run:
         task: Task
         if messages is None:
             task = Writing(prompts, screen, earlier, count, Place(str(output)))
-        elif texts := formats.read_messages(messages):
-            task = Labelling(prompts, texts, earlier, count)
         else:
-            raise DataError(f"there are no messages in {messages}; put one on each line")
+            task = Labelling(prompts, formats.read_log(messages), earlier, count)
         return cls(task, screen, endpoint, output, len(earlier), say, warn)
 
     def announce(self) -> None:

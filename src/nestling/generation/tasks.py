@@ -2,11 +2,12 @@
 
 import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from nestling.dataset import Example, Finding, Place
 from nestling.formats.findings import shorten
+from nestling.formats.logs import Message
 from nestling.generation.coverage import Coverage
 from nestling.generation.endpoint import Prompt
 from nestling.generation.prompts import Prompts
@@ -104,21 +105,21 @@ class Labelling:
     may_fall_short = True
 
     def __init__(
-        self, prompts: Prompts, messages: Mapping[Place, str], earlier: Sequence[Example], count: int | None
+        self, prompts: Prompts, messages: Sequence[Message], earlier: Sequence[Example], count: int | None
     ) -> None:
-        self._prompts, self._messages = prompts, messages
-        self._left_out: dict[Place, str] = {}
-        places: dict[str, Place] = {}
-        for place, text in messages.items():
-            if is_too_long(text) or not has_words(text):
-                self._left_out[place] = TOO_LONG if has_words(text) else "no words"
+        self._prompts = prompts
+        self._left_out: dict[Message, str] = {}
+        distinct: dict[str, Message] = {}
+        for message in messages:
+            if is_too_long(text := message.text) or not has_words(text):
+                self._left_out[message] = TOO_LONG if has_words(text) else "no words"
             else:
-                places.setdefault(wording(text), place)
+                distinct.setdefault(wording(text), message)
         # What an earlier run passed over would likely fail again, so it comes last.
-        done, keys = {wording(example.tree.text) for example in earlier}, list(places)
+        done, keys = {wording(example.tree.text) for example in earlier}, list(distinct)
         start = max((index + 1 for index, key in enumerate(keys) if key in done), default=0)
-        self._waiting = [(key, places[key]) for key in keys[start:] + keys[:start] if key not in done]
-        self._asked: dict[str, Place] = {}
+        self._waiting = [(key, distinct[key]) for key in keys[start:] + keys[:start] if key not in done]
+        self._asked: dict[str, Message] = {}
         self._answered: set[str] = set()
         self.wanted = min(len(self._waiting), max(0, count - len(earlier))) if count else len(self._waiting)
         self.least_requests = math.ceil(self.wanted / ROWS_A_REQUEST)
@@ -126,20 +127,20 @@ class Labelling:
             math.ceil(len(self._waiting) / ROWS_A_REQUEST), _PATIENCE * self.least_requests
         )
         sent = min(len(self._waiting), self.most_requests * ROWS_A_REQUEST)
-        some = f"{'up to ' * (sent > self.wanted)}{sent:,} of the messages in {next(iter(messages)).file}"
+        some = f"{'up to ' * (sent > self.wanted)}{sent:,} of the messages in {messages[0].place.file}"
         self.what_is_sent = f"the tools' definitions, today's date and {some}"
 
     def prompts(self) -> Iterator[Prompt]:
         for start in range(0, self.most_requests * ROWS_A_REQUEST, ROWS_A_REQUEST):
             self._asked = dict(self._waiting[start : start + ROWS_A_REQUEST])
-            yield self._prompts.to_label([self._messages[place].strip() for place in self._asked.values()])
-            for place in self._asked.values():
-                self._left_out.setdefault(place, _UNANSWERED)
+            yield self._prompts.to_label([message.text for message in self._asked.values()])
+            for message in self._asked.values():
+                self._left_out.setdefault(message, _UNANSWERED)
 
     def text_for(self, written: str) -> str:
-        if (place := self._asked.get(wording(written))) is None:
+        if (message := self._asked.get(wording(written))) is None:
             raise Unfit(REPEAT if wording(written) in self._answered else NOT_ASKED)
-        return self._messages[place]
+        return message.text
 
     def check(self, example: Example) -> None:
         """Any number of the user's messages may have no call."""
@@ -148,17 +149,17 @@ class Labelling:
         self._close(example.tree.text)
 
     def drop(self, written: str, reason: str) -> None:
-        if place := self._close(written):
-            self._left_out[place] = reason
+        if message := self._close(written):
+            self._left_out[message] = reason
 
-    def _close(self, text: str) -> Place | None:
+    def _close(self, text: str) -> Message | None:
         """A message's first row alone counts: of several guesses, one with no call would always pass."""
-        if place := self._asked.pop(wording(text), None):
+        if message := self._asked.pop(wording(text), None):
             self._answered.add(wording(text))
-        return place
+        return message
 
     def findings(self) -> list[Finding]:
         return [
-            Finding("warning", f"a message has no row ({reason})", place, shorten(self._messages[place]))
-            for place, reason in self._left_out.items()
+            Finding("warning", f"a message has no row ({reason})", message.place, shorten(message.text))
+            for message, reason in self._left_out.items()
         ]
