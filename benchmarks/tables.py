@@ -262,10 +262,10 @@ def _home_assistant_table() -> str:
 
     variants = {"as_written": "As written", "with_filler": "With a filler", "misspelt": "With a misspelling"}
     rows = [
-        ["Nestling", *(cell("nestling", own) for own in variants), _mean("cpu_minutes", 1, ".1f")(results)],
+        ["Nestling", *(cell("nestling", own) for own in variants), _mean("minutes", 1, ".1f")(results)],
         ["hassil", *(cell("hassil", own) for own in variants), ""],
     ]
-    return _table(["`home-assistant`", *variants.values(), "Minutes of one core"], rows)
+    return _table(["`home-assistant`", *variants.values(), "Minutes"], rows)
 
 
 def _ablations_table() -> str:

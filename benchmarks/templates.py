@@ -29,14 +29,14 @@ FILLERS = ("um", "uh", "like", "just", "erm", "hmm", "actually", "you know")
 
 
 def _trained(bench: Bench, name: str, paths: Sequence[Path]) -> tuple[nestling.Parser, float]:
-    """The model, and the minutes of processor time that its training took."""
+    """The model, and the minutes that its training took."""
     folder = bench.folder(name)
     if not (folder / "model" / MANIFEST).exists():
         folder.mkdir(parents=True, exist_ok=True)
-        started = time.process_time()
+        started = time.perf_counter()
         nestling.train(paths, output=folder / "model", seed=bench.seed)
-        (folder / "cpu-seconds").write_text(f"{time.process_time() - started:.0f}")
-    return nestling.load(folder / "model"), float((folder / "cpu-seconds").read_text()) / 60
+        (folder / "seconds").write_text(f"{time.perf_counter() - started:.0f}")
+    return nestling.load(folder / "model"), float((folder / "seconds").read_text()) / 60
 
 
 def _answer(parser: nestling.Parser, text: str) -> Call | None:
@@ -68,7 +68,7 @@ def timer_templates(bench: Bench) -> Result:
             name: sum(tree.out_of_scope for tree in parser.parse_many(texts)) / len(texts)
             for name, texts in others.items()
         },
-        "cpu_minutes": minutes,
+        "minutes": minutes,
     }
 
 
@@ -132,7 +132,7 @@ def home_assistant(bench: Bench) -> Result:
         "nestling": lambda test: _answer(parser, test.text),
         "hassil": lambda test: hassil.call(test.text, test.home),
     }
-    result: Result = {"sentences": len(tests), "cpu_minutes": minutes}
+    result: Result = {"sentences": len(tests), "minutes": minutes}
     for system, answer in systems.items():
         result[system] = {}
         for name, changed in variants(tests).items():

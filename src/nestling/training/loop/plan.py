@@ -25,8 +25,9 @@ _LEAST_WARMUPS = 3  # a paper's warm-up can outlast a small dataset
 _READ_FOR_EACH_DEV_EXAMPLE = 4  # training examples, between two dev checks
 _LEAST_UPDATES_BETWEEN_CHECKS, _LEAST_CHECKS, _LEAST_PATIENCE = 25, 4, 3
 _MASKED_SHARE, _SPOKEN_SHARE = 0.12, 0.5
-_EPOCHS_OF_DRAWN = 9  # an epoch already grows with the number of templates
-_RATE_WITH_TEMPLATES = 0.2  # at the full rate, the encoder forgets the words that no template has
+_DRAWN_FOR_EACH_INTENT, _MOST_EPOCHS_OF_DRAWN = 1500, 20
+# On few templates at the full rate, the encoder forgets the words that they lack.
+_DRAWN_FOR_FULL_RATE, _LEAST_RATE_OF_DRAWN = 100_000, 0.2
 _MANY_EXAMPLES, _AUGMENTATION_WITH_MANY = 10_000, 0.25
 
 
@@ -69,7 +70,11 @@ def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: in
     if schema.tools:
         usual = min(usual, max(_MOST_EPOCHS_OF_CALLS, _LEAST_CALLS_READ / examples))
     drawn = sum(example.template is not None for example in split.training) / len(split.training)
-    usual += drawn * (max(_EPOCHS_OF_DRAWN, _LEAST_EXAMPLES_READ / examples) - usual)
+    to_draw = min(_DRAWN_FOR_EACH_INTENT * len(schema.roots), _MOST_EPOCHS_OF_DRAWN * examples)
+    usual += drawn * (min(_MOST_EPOCHS, max(to_draw, _LEAST_EXAMPLES_READ) / examples) - usual)
+    rate_of_drawn = (
+        1 if settings.encoder == LSTM else max(_LEAST_RATE_OF_DRAWN, to_draw / _DRAWN_FOR_FULL_RATE)
+    )
     epochs = given.epochs or round(max(_LEAST_EPOCHS, usual * network.passes) * encoder.passes)
     least = 0 if given.epochs else _LEAST_WARMUPS * (given.warmup or 0)
     updates = given.updates or max(least, epochs * epoch)
@@ -81,11 +86,10 @@ def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: in
     check_every = min(max(check_every, _LEAST_UPDATES_BETWEEN_CHECKS), max(epoch, updates // _LEAST_CHECKS))
     strength = 1 if examples < _MANY_EXAMPLES else _AUGMENTATION_WITH_MANY
     head_learning_rate = encoder.head_learning_rate * network.head_rate_share
-    learning_rate = encoder.learning_rate * _RATE_WITH_TEMPLATES ** (drawn * (settings.encoder != LSTM))
     return Plan(
         updates=updates,
         batch_size=batch_size,
-        learning_rate=_or(given.learning_rate, learning_rate),
+        learning_rate=_or(given.learning_rate, encoder.learning_rate * min(1, rate_of_drawn) ** drawn),
         head_learning_rate=_or(given.head_learning_rate, head_learning_rate),
         warmup=_or(given.warmup, min(_LONGEST_WARMUP, updates // _WARMUP_DIVISOR)),
         slot_replacement=_or(augmentation.slot_replacement, REPLACED_SHARE * strength),
