@@ -18,10 +18,14 @@ TREES = [
 ]
 
 
+def with_values(outline):
+    return outline._replace(nodes=tuple(node._replace(value=1) for node in outline.nodes))
+
+
 def test_a_slot_keeps_its_words_or_goes_with_them():
     rng, texts = random.Random(0), set()
     trees = tiny.trees(TREES)
-    samples = [Sample(words_of(tree.text), outline_of(tree)) for tree in trees]
+    samples = [Sample(words_of(tree.text), with_values(outline_of(tree))) for tree in trees]
     for _ in range(2000):
         sample = rng.choice(samples)
         changed = crossed(sample, rng.choice(samples), rng)

@@ -57,8 +57,8 @@ class ChartDecoder:
             every_root if constraints.roots is None else every_root + constraints.root_mask(len(every_root))
         )
         nodes = scores["nodes"][:spans].copy() if constraints.hints else scores["nodes"][:spans]
-        for label, start, end, *_ in constraints.hints:
-            nodes[span_index(start, end), self._chains_with[label]] += self._gazetteer_bonus
+        for label, start, end, weight, *_ in constraints.hints:
+            nodes[span_index(start, end), self._chains_with[label]] += self._gazetteer_bonus * (weight or 1)
         allowed = nodes.copy() if constraints.banned else nodes
         for label in constraints.banned:
             allowed[:, self._chains_with[label]] = BANNED

@@ -40,6 +40,7 @@ _DECODERS: dict[Family, Callable[[Schema, Settings, SpecialTokens], Decoder]] = 
     "rine": InsertionDecoder,
     "seq2seq": PointerDecoder,
 }
+_WEIGHT_OF_DRAWN_LISTS = 0.5
 _NO_CONSTRAINTS = Constraints()
 _NO_SCORES = integers([])
 
@@ -187,9 +188,15 @@ class Pipeline:
     ) -> tuple[Span, ...]:
         if not gazetteers:
             return ()
-        matches = dict.fromkeys(match for own in gazetteers for match in own.matches(text, spans))
+        # Templates have already taught the network their own lists.
+        of_own = _WEIGHT_OF_DRAWN_LISTS if self.schema.closed_links else 1.0
+        weights = {
+            match: of_own if own is self.gazetteer else 1.0
+            for own in reversed(gazetteers)
+            for match in own.matches(text, spans)
+        }
         return in_text_order(
-            Span(label, start, end)
-            for name, start, end in matches
+            Span(label, start, end, weight)
+            for (name, start, end), weight in weights.items()
             for label in self.slots_named.get(name, ())
         )

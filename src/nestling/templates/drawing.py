@@ -27,6 +27,7 @@ _TRIES, _TRIES_FOR_A_SLOT = 20, 200
 _SKIP_WORD_SHARE, _SPELT_OUT_SHARE, _FRACTION_SHARE = 0.15, 0.35, 0.2
 _LOW_NUMBER_SHARE, _LOW_NUMBERS = 0.4, 12  # people say the first few of a range far more often than the rest
 _WILDCARD_LENGTHS = (1, 1, 1, 1, 2, 2, 2, 3, 3, 4)
+_COINED_SHARE = 0.15  # of a wildcard's words, which stand for names that no vocabulary has
 _QUOTED_SHARE = 0.12  # of wildcards, which hold another request, as in "{command} in five minutes"
 
 
@@ -174,8 +175,13 @@ class Drawer:
             is_short = len(quoted.text.split()) <= 6
             if other.intent != template.intent and is_short and has_words(quoted.text):
                 return quoted.text.strip()
-        sources = [everyday_words(), self._words or everyday_words()]
-        return " ".join(rng.choice(rng.choice(sources)) for _ in range(rng.choice(_WILDCARD_LENGTHS)))
+        return " ".join(self._any_word() for _ in range(rng.choice(_WILDCARD_LENGTHS)))
+
+    def _any_word(self) -> str:
+        rng = self._rng
+        if self._words and rng.random() < _COINED_SHARE:
+            return rng.choice(self._words)[:4] + rng.choice(self._words)[-4:]
+        return rng.choice(rng.choice([everyday_words(), self._words or everyday_words()]))
 
 
 @cache

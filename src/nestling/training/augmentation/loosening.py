@@ -32,7 +32,7 @@ def loosened(
     rng: random.Random,
 ) -> Sample[str]:
     """`strays` are any words of the language, and `near` those that may stand for a template's own."""
-    if sample.outline.nodes and rng.random() < _SLOT_DROPPED_SHARE:
+    if rng.random() < _SLOT_DROPPED_SHARE:
         sample = _without_a_slot(sample, rng)
     if rng.random() < _REWORDED_SHARE:
         sample = _reworded(sample, near, rng)
@@ -75,13 +75,16 @@ def _moved(outline: Outline, start: int, distance: int) -> Outline:
 
 def _without_a_slot(sample: Sample[str], rng: random.Random) -> Sample[str]:
     """People leave out what a template insists on, as in "set a timer". Some words beside it go with it."""
-    slot, gaps = rng.choice(sample.outline.nodes), _gaps(sample)
+    nodes = sample.outline.nodes
+    if not nodes or any(node.value is None for node in nodes):  # or a wildcard's words would pass for strays
+        return sample
+    slot, gaps = rng.choice(nodes), _gaps(sample)
     start = rng.choice([gap for gap in gaps if 0 < gap <= slot.start][-2:] or [0])
     ends = [gap for gap in gaps if gap >= slot.end]
     end = rng.choice([*ends[:3], ends[-1]])
     if len(sample.words) - (end - start) < _LEAST_LEFT:
         return sample
-    kept = tuple(node for node in sample.outline.nodes if not start <= node.start < end)
+    kept = tuple(node for node in nodes if not start <= node.start < end)
     outline = _moved(sample.outline._replace(nodes=kept), end, start - end)
     return Sample([*sample.words[:start], *sample.words[end:]], outline)
 

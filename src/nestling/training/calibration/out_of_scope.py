@@ -1,6 +1,7 @@
 """Fitting the out-of-scope detector to the training texts' sentence embeddings."""
 
 import random
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from importlib.resources import files
 
@@ -13,29 +14,41 @@ from nestling.decoding.steps import Array
 from nestling.errors import TextTooLongError, or_refusal
 from nestling.runtime.scope import Scope
 from nestling.settings.fields import ScopeSettings
+from nestling.templates.grammar import Template
 
 EmbedTexts = Callable[[Sequence[str]], Iterable[Array]]
 
 LEAST_FOR_SCOPE = 5
 MOST_TEXTS_FOR_SCOPE = 2000  # of the training data, whose embeddings describe the scope
-_OFF_TOPIC_LET_IN = 0.05
+_OFF_TOPIC_LET_IN, _MOST_DRAWN_TURNED_AWAY = 0.05, 0.005
 _LEAST_INTENT_PROBABILITY = 0.5  # likelier than all the others together
 _SHRINKAGE = 0.1  # of the embeddings' covariance towards a sphere, since few texts span few directions
 
 
 def fit_scope(pipeline: Pipeline, embed_texts: EmbedTexts, examples: Sequence[Example]) -> Scope | None:
     """Where the examples' embeddings lie, and how far each falls from the others."""
-    real = (example.tree.text for example in examples if example.tree.label not in pipeline.marked_intents)
-    texts = list({key_of(text): text for text in real}.values())  # a twin would seem to be at no distance
-    if pipeline.reads_any_length or len(texts) < LEAST_FOR_SCOPE:
+    real = (example for example in examples if example.tree.label not in pipeline.marked_intents)
+    distinct = list({key_of(own.tree.text): own for own in real}.values())  # a twin would be at no distance
+    if pipeline.reads_any_length or len(distinct) < LEAST_FOR_SCOPE:
         return None
-    sample = random.Random(0).sample(texts, min(len(texts), MOST_TEXTS_FOR_SCOPE))
-    embeddings = np.array(list(embed_texts(sample)))
+    embeddings = np.array(list(embed_texts(_sample_of(distinct))))
     variances, directions = np.linalg.eigh(np.cov(embeddings, rowvar=False, bias=True))
     variances = (1 - _SHRINKAGE) * variances + _SHRINKAGE * variances.mean() + 1e-9
     centre, whitening = embeddings.mean(0), directions / np.sqrt(variances)
     distances = _left_out_distances(np.square((embeddings - centre) @ whitening).sum(1))
     return Scope(centre, whitening.astype(np.float32), float(distances.mean()), float(distances.std()))
+
+
+def _sample_of(examples: Sequence[Example]) -> list[str]:
+    """At random, but even over templates: one that is missed would have its own sentences turned away."""
+    counts: Counter[Template | None] = Counter()
+
+    def turn(example: Example) -> int:
+        counts[example.template] += example.template is not None
+        return counts[example.template]
+
+    shuffled = random.Random(0).sample(examples, len(examples))
+    return [example.tree.text for example in sorted(shuffled, key=turn)[:MOST_TEXTS_FOR_SCOPE]]
 
 
 def limits_without_real_requests(
@@ -51,7 +64,8 @@ def limits_without_real_requests(
     texts = [line for line in lines if not isinstance(or_refusal(pipeline.cut, line), TextTooLongError)]
     distances = [scope.distance(embedding) for embedding in embed_texts(texts)]
     usual = scope.threshold(ScopeSettings.turn_away)
-    threshold = max(usual, float(np.quantile(distances or [usual], _OFF_TOPIC_LET_IN)))
+    least = scope.threshold(_MOST_DRAWN_TURNED_AWAY)
+    threshold = max(least, float(np.quantile(distances or [usual], _OFF_TOPIC_LET_IN)))
     spread = scope.spread * (threshold - scope.typical) / (usual - scope.typical or 1)
     return scope.typical, spread, _LEAST_INTENT_PROBABILITY
 
