@@ -20,8 +20,8 @@ EmbedTexts = Callable[[Sequence[str]], Iterable[Array]]
 
 LEAST_FOR_SCOPE = 5
 MOST_TEXTS_FOR_SCOPE = 2000  # of the training data, whose embeddings describe the scope
-_OFF_TOPIC_LET_IN, _MOST_DRAWN_TURNED_AWAY = 0.05, 0.005
-_LEAST_INTENT_PROBABILITY = 0.5  # likelier than all the others together
+_OFF_TOPIC_LET_IN, _MOST_DRAWN_TURNED_AWAY = 0.03, 0.005
+_LEAST_INTENT_PROBABILITY = 0.55  # clearly likelier than all the others together
 _SHRINKAGE = 0.1  # of the embeddings' covariance towards a sphere, since few texts span few directions
 
 
