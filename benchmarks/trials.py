@@ -35,7 +35,7 @@ class _Clock(Reporter):
         self.times: list[float] = []
         self.losses: list[float] = []
 
-    def updated(self, done: int, loss: float, dev: Scores | None) -> None:
+    def updated(self, done: int, skipped: int, loss: float, dev: Scores | None) -> None:
         self.times.append(time.monotonic())
         self.losses.append(loss)
         if done == _UNTIMED + _TIMED:
