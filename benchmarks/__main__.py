@@ -15,6 +15,7 @@ OTHER_ROWS = {
     **dict.fromkeys(("start-up", "million-lines", "demo"), "commands"),
     "training-step": "training_step",
     "growth": "growth",
+    "labelling": "labelling",
     "values": "values",
     **dict.fromkeys(("weather-from-calls", "snips-from-calls", "call-latency"), "calls"),
     **dict.fromkeys(("timer-templates", "home-assistant"), "templates"),
