@@ -4,7 +4,7 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.plot import redraw_plot
+from benchmarks.plot import redraw_plots
 from benchmarks.record import ROOT, write_result
 from benchmarks.rows import ROWS
 from benchmarks.tables import rewrite_page
@@ -73,7 +73,7 @@ def main() -> None:
             result = getattr(import_module(f"benchmarks.{OTHER_ROWS[name]}"), name.replace("-", "_"))(bench)
         write_result(f"{name}-seed{given.seed}" if given.seed else name, {"seed": given.seed, **result})
     rewrite_page()
-    redraw_plot()
+    redraw_plots()
 
 
 main()

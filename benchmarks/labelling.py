@@ -10,6 +10,7 @@ from pathlib import Path
 import nestling
 from benchmarks.accuracy import Bench
 from benchmarks.record import Result
+from benchmarks.rows import LABELLING_ORDERS
 from nestling.annotation.ordering import in_order
 from nestling.files import replacing
 from nestling.runtime.folder import MANIFEST
@@ -22,7 +23,7 @@ LOG_SIZE = 5000  # a sample, since each round parses the whole log
 
 
 def labelling(bench: Bench) -> Result:
-    orders = {name: list(map(Rounds(bench, name).figures, ROUNDS)) for name in ("random", "page")}
+    orders = {name: list(map(Rounds(bench, name).figures, ROUNDS)) for name in LABELLING_ORDERS}
     return {"messages": LOG_SIZE, "orders": orders}
 
 

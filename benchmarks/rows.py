@@ -191,3 +191,5 @@ ABLATIONS: dict[str, dict[str, Any]] = {  # and the settings that turn each off
     "The tagging loss": {"span": {"tagging_loss": False}},
     "Layer-wise learning rate decay": {"training": {"layerwise_decay": 1, "learning_rate": 2e-4}},
 }
+
+LABELLING_ORDERS = {"random": "Random", "page": "Least sure first"}

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from benchmarks.caveats import had_rare_penalty, has_enough_nested_rows
 from benchmarks.record import RESULTS, ROOT, Result, read_result, read_seeds
-from benchmarks.rows import ABLATIONS, RECIPE, ROWS
+from benchmarks.rows import ABLATIONS, LABELLING_ORDERS, RECIPE, ROWS
 from nestling.files import replacing
 
 PAGE = ROOT / "docs" / "benchmarks.md"
@@ -268,6 +268,17 @@ def _home_assistant_table() -> str:
     return _table(["`home-assistant`", *variants.values(), "Minutes"], rows)
 
 
+def _labelling_table() -> str:
+    if not (results := read_seeds("labelling")):
+        return "Not run."
+    rows = []
+    for order, name in LABELLING_ORDERS.items():
+        rounds = [list(seeds) for seeds in zip(*(own["orders"][order] for own in results), strict=True)]
+        exact, words = _mean("exact_match", form=".1f"), _mean("words", 1, ",.0f")
+        rows.append([name, *(f"{exact(seeds)} ({words(seeds)})" for seeds in rounds)])
+    return _table(["`labelling`", *(f"{seeds[0]['examples']} examples" for seeds in rounds)], rows)
+
+
 def _ablations_table() -> str:
     names = ("Weather", "Reminder", "SNIPS")
     columns = {name: results for name in names if (results := read_seeds(f"ablations-{name.lower()}"))}
@@ -343,6 +354,7 @@ def filled(page: str) -> str:
             "from_calls": _from_calls_table,
             "timer_templates": _timer_templates_table,
             "home_assistant": _home_assistant_table,
+            "labelling": _labelling_table,
             "peers": _peers_table,
             "growth": _growth_table,
             "values": _values_table,
