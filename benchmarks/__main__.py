@@ -14,6 +14,7 @@ OTHER_ROWS = {
     **dict.fromkeys(("latency", "bulk", "tiny", "rine-against-seq2seq"), "speed"),
     **dict.fromkeys(("start-up", "million-lines", "demo"), "commands"),
     "training-step": "training_step",
+    **dict.fromkeys(("yardstick", "yardstick-test", "baseline", "baseline-test"), "yardstick"),
     "growth": "growth",
     "labelling": "labelling",
     "values": "values",

@@ -180,6 +180,8 @@ ROWS = {
     **_costly_rows(),
 }
 
+BASELINE = {"correct_spelling": False}  # the first release's recipe
+
 RECIPE = "The whole recipe"
 ABLATIONS: dict[str, dict[str, Any]] = {  # and the settings that turn each off
     RECIPE: {},

@@ -1,8 +1,6 @@
 """Models trained on Home Assistant's templates alone, beside hassil, which matches those templates."""
 
 import random
-import re
-import string
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,6 +9,7 @@ import nestling
 from benchmarks.accuracy import Bench
 from benchmarks.hassil_peer import Hassil, Test, tests_of
 from benchmarks.record import Result
+from benchmarks.typos import misspelt
 from nestling import Call
 from nestling.runtime.folder import MANIFEST
 
@@ -77,26 +76,6 @@ def with_filler(text: str, rng: random.Random) -> str:
     words = text.split()
     words.insert(rng.randint(0, len(words)), rng.choice(FILLERS))
     return " ".join(words)
-
-
-def misspelt(text: str, rng: random.Random) -> str:
-    """In any word of four letters or more, even a slot's, a letter is lost, doubled, changed or moved."""
-    if not (words := list(re.finditer("[A-Za-z]{4,}", text))):
-        return text
-    at = rng.randrange(*rng.choice(words).span())
-    slips = [
-        text[:at] + text[at + 1 :],
-        text[:at] + text[at] + text[at:],
-        text[:at] + rng.choice(string.ascii_lowercase) + text[at + 1 :],
-        text[:at] + text[at + 1 : at + 2] + text[at] + text[at + 2 :],
-    ]
-    return rng.choice(
-        [slip for slip in slips if slip.lower() != text.lower() and _shape(slip) == _shape(text)]
-    )
-
-
-def _shape(text: str) -> str:
-    return re.sub("[A-Za-z]+", "a", text)
 
 
 def is_right(test: Test, call: Call | None) -> bool:

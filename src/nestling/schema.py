@@ -116,6 +116,10 @@ class Schema:
         return is_combination and set(single_intents(label)) <= set(self.choices[0].options)
 
     @property
+    def has_entities_alone(self) -> bool:
+        return self.roots == (NO_INTENT,) and not self.tools
+
+    @property
     def intents(self) -> list[str]:
         """The names that a root can have, or be joined from."""
         return (

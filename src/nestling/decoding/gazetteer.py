@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any
 
 import regex
@@ -58,6 +59,9 @@ class Gazetteer:
 
     def __bool__(self) -> bool:
         return bool(self.listed or self.synonyms or self.regexes)
+
+    def wordings(self) -> Iterator[str]:
+        return chain(self.synonyms, *self.listed.values())
 
     def value(self, label: str, text: str) -> Any:
         key = _remembered_key(text) if len(text) <= _SHORT_TEXT else key_of(text)

@@ -13,6 +13,7 @@ from nestling.decoding.insertion import InsertionDecoder
 from nestling.decoding.multi_intent import IntentSets
 from nestling.decoding.options import NO_OPTIONS, ParseOptions
 from nestling.decoding.pointer import PointerDecoder
+from nestling.decoding.spelling import Speller
 from nestling.decoding.steps import (
     SENTENCE_EMBEDDING,
     Array,
@@ -56,8 +57,14 @@ class Pipeline:
     """All of a model but its network. It holds no state between texts, so threads may share it."""
 
     def __init__(
-        self, schema: Schema, settings: Settings, tokenizer: SubwordTokenizer, gazetteer: Gazetteer
+        self,
+        schema: Schema,
+        settings: Settings,
+        tokenizer: SubwordTokenizer,
+        gazetteer: Gazetteer,
+        speller: Speller | None = None,
     ) -> None:
+        self.speller = speller or Speller()
         self.gazetteer = gazetteer
         self.schema = schema
         self.settings = settings
@@ -68,7 +75,7 @@ class Pipeline:
             raise SettingsError(
                 f"the encoder has too few positions for the {settings.model} model; choose another"
             )
-        self.reads_any_length = schema.roots == (NO_INTENT,) and not schema.tools
+        self.reads_any_length = schema.has_entities_alone
         marks = {name.casefold() for name in settings.scope.intents}
         self.marked_intents = frozenset(  # Rasa's `out_of_scope/other` is a kind of `out_of_scope`
             name for name in schema.intents if marks & {name.casefold(), name.casefold().partition("/")[0]}
@@ -97,7 +104,7 @@ class Pipeline:
     def cut(self, text: str) -> tuple[list[tuple[int, int]], Words]:
         """Each word's offsets and subwords. Refuses a text past the limit."""
         spans = list(islice(word_spans(text), None if self.reads_any_length else self.decoder.max_words + 1))
-        words = [self.tokenizer.encode(text[start:end]) for start, end in spans]
+        words = [self.tokenizer.encode(self.speller.corrected(text[start:end])) for start, end in spans]
         if not self.reads_any_length and not self.fits(words):
             raise TextTooLongError(
                 f"the text is too long: this model reads up to {self.decoder.max_words} words and signs, "

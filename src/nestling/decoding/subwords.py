@@ -11,7 +11,6 @@ from nestling.decoding.steps import SUBWORD_IDS, Arrays, Words, integers
 # The encoder sees this much of one word, so that a pasted key or hash cannot fill its input.
 _WORD_CHARACTERS = 100
 MAX_WORD_SUBWORDS = 16
-_MOST_WHOLE_WORDS = 20_000
 _BARE_SPACES = ("▁", "Ġ")
 
 
@@ -48,14 +47,14 @@ class SubwordTokenizer:
     def encode(self, word: str) -> tuple[int, ...]:
         return self._remembered_cut(word[:_WORD_CHARACTERS])
 
-    def whole_words(self) -> list[str]:
-        """The lower-case words that are one subword, in the vocabulary's order."""
-        ids = range(min(self._tokenizer.get_vocab_size(), _MOST_WHOLE_WORDS))
+    def whole_words(self, most: int | None = None) -> list[str]:
+        """The words that are one subword, in the vocabulary's order, among the first `most` subwords."""
+        ids = range(self._tokenizer.get_vocab_size())[:most]
         words = (word.strip() for word in self._tokenizer.decode_batch([[own] for own in ids]))
         return [
             word
             for own, word in enumerate(words)
-            if word.isalpha() and word.islower() and word[2:] and self._cut(word) == (own,)
+            if word.isalpha() and word[2:] and self._cut(word) == (own,)
         ]
 
     def _cut(self, word: str) -> tuple[int, ...]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from nestling.decoding.spelling import Speller
 from nestling.decoding.subwords import SubwordTokenizer
 from nestling.errors import ModelError
 from nestling.files import PARTIAL_SUFFIX, replacing
@@ -17,11 +18,15 @@ from nestling.runtime.scope import Scope
 MANIFEST = "nestling.json"
 TOKENIZER = "tokenizer.json"
 GAZETTEER = "lexicon.json"
+SPELLER = "words.txt"
 SCOPE = "scope.npz"
 WEIGHTS = "weights.safetensors"
 
 _DIGEST = "[0-9a-f]{16}"
-_NAMED = (re.escape(name).replace(r"\.", rf"-{_DIGEST}\.") for name in (TOKENIZER, GAZETTEER, SCOPE, WEIGHTS))
+_NAMED = (
+    re.escape(name).replace(r"\.", rf"-{_DIGEST}\.")
+    for name in (TOKENIZER, GAZETTEER, SPELLER, SCOPE, WEIGHTS)
+)
 _STORED = rf"{'|'.join(_NAMED)}|\w+-{_DIGEST}\.onnx"
 _OURS = re.compile(rf"{re.escape(MANIFEST)}|{_STORED}|\..+{re.escape(PARTIAL_SUFFIX)}")
 _LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -54,6 +59,12 @@ def checked_file(folder: Path, manifest: Manifest, name: str) -> Path:
 def read_scope(folder: Path, manifest: Manifest) -> Scope | None:
     """A model of entities alone has none."""
     return Scope.load(checked_file(folder, manifest, SCOPE)) if SCOPE in manifest.files else None
+
+
+def read_speller(folder: Path, manifest: Manifest) -> Speller | None:
+    if SPELLER not in manifest.files:
+        return None
+    return Speller.from_text(checked_file(folder, manifest, SPELLER).read_text("utf-8"))
 
 
 def read_tokenizer(folder: Path, manifest: Manifest) -> SubwordTokenizer:

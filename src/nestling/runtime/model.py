@@ -14,7 +14,14 @@ from nestling.decoding.pipeline import Parse, Pipeline
 from nestling.decoding.steps import Array, run
 from nestling.decoding.value_lists import CallGazetteers
 from nestling.errors import ModelError, OptionError, TextTooLongError, or_refusal
-from nestling.runtime.folder import GAZETTEER, checked_file, read_manifest, read_scope, read_tokenizer
+from nestling.runtime.folder import (
+    GAZETTEER,
+    checked_file,
+    read_manifest,
+    read_scope,
+    read_speller,
+    read_tokenizer,
+)
 from nestling.runtime.manifest import Manifest
 from nestling.runtime.pools import in_threads
 from nestling.runtime.session import Device, Graphs
@@ -47,7 +54,8 @@ class Model:
             if name.endswith(".onnx")
         }
         self._folder, self.manifest = folder, manifest
-        self.pipeline = Pipeline(manifest.schema, _as_calibrated(manifest), tokenizer, gazetteer)
+        speller = read_speller(folder, manifest)
+        self.pipeline = Pipeline(manifest.schema, _as_calibrated(manifest), tokenizer, gazetteer, speller)
         self._call_gazetteers = CallGazetteers(manifest.schema)
         self.graphs = Graphs(graphs, device)
         self.scope = read_scope(folder, manifest)

@@ -132,6 +132,7 @@ class Settings:
     seed: Annotated[int, Range(0, 2**32 - 1)] = 0
     leave_out: tuple[str, ...] = ()  # patterns; rows with such a label are neither trained on nor scored
     quantise: bool = True
+    correct_spelling: bool | None = None
     training: TrainingSettings = field(default_factory=TrainingSettings)
     augmentation: AugmentationSettings = field(default_factory=AugmentationSettings)
     distillation: DistillationSettings = field(default_factory=DistillationSettings)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from nestling.calls.tools import Tool
@@ -10,12 +11,14 @@ from nestling.choices import intent_group
 from nestling.dataset import Example, Place, templates_of
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.pipeline import Pipeline
+from nestling.decoding.spelling import Speller
 from nestling.errors import DataError
 from nestling.outline import outline_of
 from nestling.runtime.folder import read_manifest
 from nestling.runtime.manifest import digest_of
 from nestling.schema import Schema
-from nestling.settings import Settings
+from nestling.settings import LSTM, Settings
+from nestling.training.data.samples import words_in
 from nestling.training.data.splits import Split, split_data
 from nestling.training.data.template_schema import with_template_choices
 from nestling.training.loop.budget import Budget
@@ -67,7 +70,17 @@ class Job:
             schema = with_template_choices(schema, templates, can_choose=self.settings.model == "span")
         if len(schema.labels) == 1 and not schema.inner and not schema.choices:
             raise DataError("there is nothing to learn: the examples need two intents, or a slot")
-        return Pipeline(schema, self.settings, encoder.tokenizer, self.gazetteer)
+        return Pipeline(
+            schema, self.settings, encoder.tokenizer, self.gazetteer, self._speller(schema, encoder)
+        )
+
+    def _speller(self, schema: Schema, encoder: Encoder) -> Speller | None:
+        # Among entities alone, an unknown word is mostly a name. The LSTM knows too few words to tell a typo.
+        is_usual = not schema.has_entities_alone and self.settings.encoder != LSTM
+        if not (is_usual if self.settings.correct_spelling is None else self.settings.correct_spelling):
+            return None
+        listed = (word for key in self.gazetteer.wordings() for word in key.split())
+        return Speller.learn(chain(words_in(self.examples), listed), encoder.tokenizer.whole_words())
 
     def digest(self) -> str:
         """Of all that the model learns from."""

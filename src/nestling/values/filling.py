@@ -30,7 +30,7 @@ class Values:
         for label in resolvers.keys() - slots:
             hint = f"; did you mean {nearest(label, slots)!r}?" if slots else ""
             raise OptionError(f"the model has no slot {label!r} to resolve{hint}")
-        self._gazetteer = pipeline.gazetteer
+        self._gazetteer, self._speller = pipeline.gazetteer, pipeline.speller
         self._resolvers = dict(resolvers)
         settings = pipeline.settings.values
         types = {label: name for label, name in settings.types().items() if label not in resolvers}
@@ -56,10 +56,19 @@ class Values:
             value = value_of(type_name, text, now, conventions)
             # A listed date would be that of the day on which the list was written.
             if value is None and type_name not in ("datetime", "period"):
-                return self._gazetteer.value(label, text)
+                value = self._gazetteer.value(label, text)
+            if value is None:
+                return self._despite_typo(
+                    text, lambda reading: value_of(type_name, reading, now, conventions)
+                )
             return value
 
         return resolve_or_look_up
+
+    def _despite_typo(self, text: str, resolve: Callable[[str], Any]) -> Any:
+        """The value on which the corrections agree: "fift" may be fifth or fifty."""
+        values = [value for value in map(resolve, self._speller.readings(text)) if value is not None]
+        return values[0] if values and all(value == values[0] for value in values) else None
 
     def reference_time(self, now: datetime | None, zone: str | None) -> datetime:
         if now is None and zone is None and not self._reads_the_time:
@@ -124,6 +133,7 @@ class Values:
             else:  # a list in JSON gives its numbers as text
                 value = self._gazetteer.value(label, slot.text) if own is None else own
                 value = resolve(value) if isinstance(value, str) else value
+                value = self._despite_typo(slot.text, resolve) if value is None else value
             object.__setattr__(slot, "value", value)
             if parameter.type != "enum" and own is None:
                 widen(root, slot, resolve)

@@ -16,6 +16,7 @@ from nestling.training.networks.base import Encoder
 from nestling.values.conventions import is_english
 from nestling.words import words_of
 
+_USUAL_SUBWORDS = 20_000
 _COMMON_WORDS = slice(100, 8000)  # of a vocabulary in order of frequency; the first are the little words
 
 
@@ -26,7 +27,8 @@ class Draws:
         self._pipeline, self._templates = pipeline, templates_of(examples)
         self._drawn = [example for example in examples if example.template]
         self._chains = frozenset(pipeline.schema.chains)
-        vocabulary = pipeline.tokenizer.whole_words() if self._drawn else []
+        whole = pipeline.tokenizer.whole_words(_USUAL_SUBWORDS) if self._drawn else []
+        vocabulary = [word for word in whole if word.islower()]
         self._words = vocabulary[_COMMON_WORDS]
         used = (word for example in self._drawn for word in _words_around_slots(example))
         self._near = near_words(used, vocabulary, pipeline.tokenizer, encoder.embedding.weight)

@@ -13,7 +13,7 @@ from nestling.dataset import Example
 from nestling.decoding.pipeline import Parse, Pipeline
 from nestling.decoding.steps import SENTENCE_EMBEDDING, Array, run
 from nestling.errors import TextTooLongError, or_refusal
-from nestling.runtime.folder import GAZETTEER, SCOPE, TOKENIZER, WEIGHTS, write_model
+from nestling.runtime.folder import GAZETTEER, SCOPE, SPELLER, TOKENIZER, WEIGHTS, write_model
 from nestling.runtime.manifest import Manifest
 from nestling.runtime.pools import in_threads
 from nestling.runtime.session import Graphs
@@ -100,6 +100,9 @@ def save_model(
     if pipeline.gazetteer:
         files.append(scratch / GAZETTEER)
         files[-1].write_text(pipeline.gazetteer.to_json(), "utf-8")
+    if pipeline.speller:
+        files.append(scratch / SPELLER)
+        files[-1].write_text(pipeline.speller.to_text(), "utf-8")
     if scope:
         files.append(scratch / SCOPE)
         scope.save(files[-1])

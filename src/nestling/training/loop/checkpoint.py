@@ -123,7 +123,8 @@ def _folder_of(model: Path) -> Path:
 
 
 def _as_trained(settings: Settings) -> Settings:
-    """Without what shapes no weight, and older checkpoints hold otherwise: the penalty on rare intents, and
-    the types and language that are taken from the data's files.
+    """Without what shapes no weight, and older checkpoints hold otherwise: the penalty on rare intents,
+    spelling correction, and the types and language that are taken from the data's files.
     """
-    return replace(settings, span=replace(settings.span, rare_penalty=0), values=ValueSettings())
+    span = replace(settings.span, rare_penalty=0)
+    return replace(settings, span=span, correct_spelling=None, values=ValueSettings())
