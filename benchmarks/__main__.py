@@ -11,7 +11,7 @@ from benchmarks.tables import rewrite_page
 from nestling.training.environment import tuned_environment
 
 OTHER_ROWS = {
-    **dict.fromkeys(("latency", "bulk", "tiny", "rine-against-seq2seq"), "speed"),
+    **dict.fromkeys(("latency", "against-baseline", "bulk", "tiny", "rine-against-seq2seq"), "speed"),
     **dict.fromkeys(("start-up", "million-lines", "demo"), "commands"),
     "training-step": "training_step",
     **dict.fromkeys(("yardstick", "yardstick-test", "baseline", "baseline-test"), "yardstick"),

@@ -11,7 +11,7 @@ from benchmarks.robustness import scope_figures, spoken_exact_match
 from benchmarks.rows import ROWS
 from benchmarks.validity import unconstrained_validity
 from nestling.dataset import without_labels
-from nestling.runtime.folder import MANIFEST, read_manifest
+from nestling.runtime.folder import MANIFEST, read_manifest, read_speller
 from nestling.scoring import Scores, score
 from nestling.settings import to_stored
 from nestling.training.networks.building import build
@@ -116,5 +116,6 @@ def _scores_in_torch(model: Path, test: nestling.Dataset) -> Scores:
     warm_start = WarmStart.open(model)
     manifest = warm_start.manifest
     network, pipeline = build(manifest.settings, manifest.schema, (), warm_start)
+    pipeline.speller = read_speller(model, manifest) or pipeline.speller
     kept = without_labels(test, manifest.settings.leave_out)
     return score(kept, parse_all(network, pipeline, [example.tree.text for example in kept]))

@@ -9,7 +9,7 @@ from benchmarks.accuracy import Bench
 from benchmarks.record import Result
 from benchmarks.rows import TOP
 from benchmarks.timing import NESTLING, cost_of, distinct, median_costs
-from nestling.settings import Settings
+from nestling.settings import SENTENCE_ENCODER, Settings
 from nestling.training.networks.pretrained import PretrainedEncoder
 
 _OPEN_ONLY = """
@@ -56,7 +56,7 @@ def million_lines(bench: Bench) -> Result:
 
 def demo(bench: Bench) -> Result:
     """With the encoder already downloaded."""
-    PretrainedEncoder.fetch(Settings())
+    PretrainedEncoder.fetch(Settings(encoder=SENTENCE_ENCODER))
     with TemporaryDirectory() as folder:
         seconds = cost_of(*NESTLING, "demo", "-o", Path(folder, "model")).seconds
     return {"seconds": round(seconds), "seed": Settings.seed}

@@ -180,7 +180,11 @@ ROWS = {
     **_costly_rows(),
 }
 
-BASELINE = {"correct_spelling": False}  # the first release's recipe
+BASELINE = {  # the first release's recipe
+    "encoder": "sentence-transformers/all-MiniLM-L6-v2",
+    "correct_spelling": False,
+    "training": {"average_weights": False},
+}
 
 RECIPE = "The whole recipe"
 ABLATIONS: dict[str, dict[str, Any]] = {  # and the settings that turn each off

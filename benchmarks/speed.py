@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from benchmarks.bare import bare_passes
 from benchmarks.record import Result
 from benchmarks.rows import REMINDER, SUPPORTED, TOP
 from benchmarks.timing import mean_milliseconds
+from benchmarks.yardstick import SETS, model_of_set
 from nestling.dataset import Example, without_labels
 from nestling.decoding.steps import SUBWORD_IDS, Array
 from nestling.runtime.folder import WEIGHTS, read_manifest
@@ -60,6 +62,25 @@ def latency(bench: Bench) -> Result:
     return _against_bare(mean_milliseconds({"nestling": parser.parse, **bare}, texts))
 
 
+def against_baseline(bench: Bench) -> Result:
+    """The size of the default model and its time to parse, against those of the first release's recipe."""
+    folders = {recipe: model_of_set(bench, "reminder", recipe) for recipe in ("default", "baseline")}
+    parsers = {recipe: nestling.load(folder).parse for recipe, folder in folders.items()}
+    taken = mean_milliseconds(parsers, bench.texts(SETS["reminder"].dev))
+    sizes = {recipe: _megabytes_deployed(folder) for recipe, folder in folders.items()}
+    return {
+        "ratio": taken["default"] / taken["baseline"],
+        "size_ratio": sizes["default"] / sizes["baseline"],
+        "ms": taken,
+        "megabytes": sizes,
+    }
+
+
+def _megabytes_deployed(folder: Path) -> float:
+    files = read_manifest(folder).files
+    return sum((folder / stored).stat().st_size for name, stored in files.items() if name != WEIGHTS) / 1e6
+
+
 def bulk(bench: Bench) -> Result:
     """`parse_many` against the bare encoder on batches with no padding, both on all cores."""
     parser, texts = nestling.load(bench.model("top-span")), bench.texts(TOP.test)
@@ -95,14 +116,13 @@ def tiny(bench: Bench) -> Result:
     rivals = {"tiny": lambda example: small.parse(example.tree.text), "rine": rine}
     against_rine = mean_milliseconds(rivals, examples[::40])
     torch.set_num_threads(threads)
-    deployed = (folder / stored for name, stored in read_manifest(folder).files.items() if name != WEIGHTS)
     return {
         "times_default": taken["default"] / taken["tiny"],
         "tiny_ms": taken["tiny"],
         "default_ms": taken["default"],
         "times_rine": against_rine["rine"] / against_rine["tiny"],
         "rine_ms": against_rine["rine"],
-        "megabytes": sum(path.stat().st_size for path in deployed) / 1e6,
+        "megabytes": _megabytes_deployed(folder),
         "models": ["top-tiny", "top-span"],
     }
 

@@ -30,7 +30,8 @@ _UPDATES = 200
 
 def training_step(bench: Bench) -> Result:
     """An update includes varying and padding its examples, the head, the losses and the optimiser."""
-    manifest, settings = read_manifest(bench.model("top-span")), Settings()
+    manifest = read_manifest(bench.model("top-span"))
+    settings = Settings(encoder=manifest.settings.encoder)
     fields = released_keys({field: field for field in Plan.__annotations__})
     plan = Plan(**{fields[key]: value for key, value in manifest.training["plan"].items()})
     examples = without_labels(nestling.read(bench.data / TOP.train[0]), SUPPORTED["leave_out"])

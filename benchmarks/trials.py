@@ -17,7 +17,7 @@ from benchmarks.rows import ROWS
 from nestling.dataset import without_labels
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.scoring import Scores
-from nestling.settings import choose_settings
+from nestling.settings import choose_settings, with_encoder
 from nestling.training.job import Job
 from nestling.training.progress import Reporter
 from nestling.training.run import train_model
@@ -45,7 +45,8 @@ class _Clock(Reporter):
 def trial(bench: Bench, name: str) -> Result:
     row = ROWS[name]
     is_at_hand = row.stand_in is None or (bench.data / row.data.test).exists()
-    data, settings = row.data if is_at_hand else row.stand_in, choose_settings(row.preset, row.config, {})
+    data = row.data if is_at_hand else row.stand_in
+    settings = with_encoder(choose_settings(row.preset, row.config, {}), of_trees=True)
     examples, dev = (
         without_labels(nestling.read(*(bench.data / path for path in paths)), settings.leave_out)
         for paths in (data.train, data.dev)

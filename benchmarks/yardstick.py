@@ -58,7 +58,7 @@ SETS = {
 }
 
 
-def _model(bench: Bench, name: str, recipe: str) -> Path:
+def model_of_set(bench: Bench, name: str, recipe: str) -> Path:
     if recipe == "default" and f"{name}-25-span" in ROWS:
         return bench.model(f"{name}-25-span")
     folder, config = bench.folder(f"yardstick-{recipe}") / name, BASELINE if recipe == "baseline" else {}
@@ -71,7 +71,7 @@ def _model(bench: Bench, name: str, recipe: str) -> Path:
 
 
 def _figures(bench: Bench, name: str, recipe: str, on_test: bool) -> Result:
-    model, rng = _model(bench, name, recipe), random.Random(0)
+    model, rng = model_of_set(bench, name, recipe), random.Random(0)
     clean = nestling.read(bench.data / (SETS[name].test if on_test else SETS[name].dev)).examples
     if not on_test:
         clean = rng.sample(clean, min(len(clean), _MOST_DEV_ROWS))

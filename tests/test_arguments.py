@@ -8,6 +8,7 @@ import pytest
 import tiny
 
 import nestling
+from nestling.decoding.spelling import Speller
 from nestling.outline import outline_of
 from nestling.schema import Schema
 from nestling.settings import Settings
@@ -55,7 +56,9 @@ def dataset(tmp_path_factory):
 def answer(dataset, tree):
     schema = Schema.with_choices(list(map(outline_of, dataset)), dataset.tools)
     gazetteer = learn_gazetteer(dataset, dataset.examples, print)
-    values = Values(SimpleNamespace(schema=schema, gazetteer=gazetteer, settings=Settings()), {})
+    values = Values(
+        SimpleNamespace(schema=schema, gazetteer=gazetteer, speller=Speller(), settings=Settings()), {}
+    )
     return values.answer(values.fill(tree, datetime.fromisoformat(NOW)))
 
 

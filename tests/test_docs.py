@@ -10,7 +10,7 @@ import pytest
 import tiny
 
 import nestling
-from nestling.settings import Settings
+from nestling.settings import SENTENCE_ENCODER, SPAN_ENCODER
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -31,7 +31,8 @@ def follow(text, run):
 
 def test_the_tutorial_runs_from_tools_and_from_templates(briefly, run, encoder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(encoder(), Settings.encoder)
+    for name in (SENTENCE_ENCODER, SPAN_ENCODER):
+        shutil.copytree(encoder(), name)
     follow(FROM_NO_FILE, run)
     assert nestling.load("lights").parse("hall light on").label in {"lights_on", "lights_off"}
     assert {call.name for call in nestling.load("drinks").call("tea").guess} <= {"order_drink"}
@@ -50,7 +51,8 @@ def test_the_tutorial_runs_from_a_file(run, tmp_path, monkeypatch):
 def test_the_examples_run(page, briefly, run, encoder, tmp_path, monkeypatch):
     """On a tiny encoder, in a folder that stands under the default's name."""
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(encoder(), Settings.encoder)
+    for name in (SENTENCE_ENCODER, SPAN_ENCODER):
+        shutil.copytree(encoder(), name)
     lines = [line.replace("PLACE", "DESTINATION") for line in tiny.ASSISTANT]
     lines.append("[IN:GO How do I get to [SL:DESTINATION Sam's party ] ? ]")
     for name in ("examples.txt", "test.txt"):

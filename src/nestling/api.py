@@ -22,7 +22,7 @@ from nestling.runtime.parser import Parser, load, model_of
 from nestling.scoring import Change, Prediction, Scores, check, score, with_filled_defaults
 from nestling.scoring.data_checks import about_drawn
 from nestling.scoring.tool_checks import NEEDS_TOOLS
-from nestling.settings import Family, Settings, choose_settings
+from nestling.settings import Family, Settings, choose_settings, with_encoder
 from nestling.training.environment import tuned_environment
 from nestling.training.loop.budget import Budget
 from nestling.tree import Tree
@@ -134,7 +134,7 @@ def _job(
     try:
         from nestling.alignment.datasets import summary
         from nestling.training.job import Job
-        from nestling.training.loop.checkpoint import resumed_budget
+        from nestling.training.loop.checkpoint import resumed
         from nestling.training.progress import Reporter
         from nestling.training.realignment import realigned
     except ModuleNotFoundError as error:
@@ -143,7 +143,9 @@ def _job(
         raise NestlingError(
             'training needs the train extra: in Nestling\'s folder, run pip install ".[train]"'
         ) from None
-    budget = resumed_budget(budget, output) if resume else budget
+    if resume:
+        settings, budget = resumed(settings, budget, output)
+    settings = with_encoder(settings, of_trees=not (dataset.tools or templates_of(dataset.examples)))
     if dataset.tools:
         quiet_gazetteer = learn_gazetteer(dataset, dataset.examples, lambda _: None)
         draft = Job(

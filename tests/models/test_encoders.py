@@ -192,6 +192,20 @@ def test_a_folder_may_have_an_at_sign_and_has_no_revisions(folder, refusal):
     assert PretrainedEncoder.fetch(Settings(encoder=str(folder.rename(f"{folder}@v1")))).width == 32
 
 
+def test_an_encoder_is_cut_to_its_lowest_layers_and_trains_on_as_that(folder, tmp_path):
+    given = {"output": tmp_path / "model", "config": tiny.SMALL, "quiet": True}
+    gold = tiny.trees(tiny.ASSISTANT)
+    nestling.train(gold, encoder=f"{folder}:1", **given)
+    assert nestling.evaluate(nestling.train(gold, init=tmp_path / "model", **given), gold).exact_match == 1
+    (weights,) = (tmp_path / "model").glob("weights-*")
+    assert {key.split(".")[4] for key in load_file(weights) if ".layer." in key} == {"0"}
+
+
+@pytest.mark.parametrize("layers", [0, 3])
+def test_an_encoder_cannot_be_cut_to_layers_that_it_lacks(layers, folder, refusal):
+    assert "has 2 layers; after the colon, give a number from 1 to 2" in refusal(f"{folder}:{layers}")
+
+
 @pytest.mark.parametrize(
     ("name", "remedy"), [("acme/gated", "set HF_TOKEN"), ("acme/small@v9", "it has no such revision")]
 )

@@ -8,8 +8,6 @@ from typing import Annotated
 
 import typer
 
-from nestling.settings import Settings
-
 DataPaths = Annotated[list[Path], typer.Argument(help="Files or folders of annotated examples.")]
 ModelPath = Annotated[Path, typer.Argument(help="A folder that `nestling train` wrote.")]
 FormatOption = Annotated[
@@ -20,7 +18,9 @@ LanguageOption = Annotated[
 ]
 EncoderOption = Annotated[
     str | None,
-    typer.Option(help="A Hugging Face NAME[@REVISION], a folder, or `lstm`.", show_default=Settings.encoder),
+    typer.Option(
+        help="A Hugging Face NAME[@REVISION][:LAYERS], a folder, or `lstm`.", show_default="by the data"
+    ),
 ]
 ConfigOption = Annotated[Path | None, typer.Option(help="A TOML file that overrides any setting.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -1,8 +1,11 @@
 """What can be set, and how presets, files and flags set it."""
 
-from nestling.settings.choosing import choose_settings
+from nestling.settings.choosing import choose_settings, with_encoder
 from nestling.settings.fields import (
+    AUTO,
     LSTM,
+    SENTENCE_ENCODER,
+    SPAN_ENCODER,
     VALUE_TYPES,
     DistillationSettings,
     Family,
@@ -21,7 +24,10 @@ from nestling.settings.overrides import (
 from nestling.settings.spellings import released_keys
 
 __all__ = [
+    "AUTO",
     "LSTM",
+    "SENTENCE_ENCODER",
+    "SPAN_ENCODER",
     "VALUE_TYPES",
     "DistillationSettings",
     "Family",
@@ -36,4 +42,5 @@ __all__ = [
     "preset_settings",
     "released_keys",
     "to_stored",
+    "with_encoder",
 ]

@@ -8,7 +8,16 @@ from pathlib import Path
 from typing import Any, get_args
 
 from nestling.errors import SettingsError
-from nestling.settings.fields import LSTM, Family, LstmSettings, Settings, SpanSettings
+from nestling.settings.fields import (
+    AUTO,
+    LSTM,
+    SENTENCE_ENCODER,
+    SPAN_ENCODER,
+    Family,
+    LstmSettings,
+    Settings,
+    SpanSettings,
+)
 from nestling.settings.overrides import override, override_from_file, preset_settings
 
 _log = logging.getLogger("nestling")
@@ -60,6 +69,12 @@ def choose_settings(
             "the earlier model had a teacher, and this one has none; repeat its --preset or --config"
         )
     return settings
+
+
+def with_encoder(settings: Settings, of_trees: bool) -> Settings:
+    """With the default, if none was named. `of_trees` is false for calls and templates."""
+    usual = SPAN_ENCODER if of_trees and settings.model == "span" else SENTENCE_ENCODER
+    return replace(settings, encoder=usual) if settings.encoder == AUTO else settings
 
 
 def _shape_of(initial: Settings) -> Settings:

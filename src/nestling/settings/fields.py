@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple
 
-LSTM = "lstm"
+LSTM, AUTO = "lstm", "auto"
+SPAN_ENCODER = "intfloat/e5-small-v2:8"
+# Calls are aligned, and templates get their scope, by the likeness of whole phrases, which this one knows.
+SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 VALUE_TYPES = ("number", "ordinal", "duration", "datetime", "period", "money", "unit")
 
 
@@ -40,6 +43,7 @@ class TrainingSettings:
     max_grad_norm: Amount = 1.0
     patience: Count | None = None  # dev checks in a row below the best
     learn_held_out: bool = True  # in the end, where examples are few
+    average_weights: bool | None = None  # where there is such a last stage
     dropout: BelowOne = 0.1
     attention_dropout: BelowOne = 0.1
     train_embeddings: bool = False
@@ -128,7 +132,7 @@ class ValueSettings:
 @dataclass(frozen=True)
 class Settings:
     model: Family = "span"
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    encoder: str = AUTO
     seed: Annotated[int, Range(0, 2**32 - 1)] = 0
     leave_out: tuple[str, ...] = ()  # patterns; rows with such a label are neither trained on nor scored
     quantise: bool = True

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from nestling.decoding.subwords import SubwordTokenizer
-from nestling.settings import LSTM, Settings
+from nestling.settings import LSTM, SENTENCE_ENCODER, SPAN_ENCODER, Settings
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -23,7 +23,7 @@ def warn_of_poor_coverage(words: Iterable[str], tokenizer: SubwordTokenizer, set
     subwords_a_word = sum(map(len, cuts)) / len(cuts)
     if unknown > _MOST_UNKNOWN:
         symptom = f"{unknown:.0%} of the words are unknown to it"
-    elif subwords_a_word > _MOST_SUBWORDS_A_WORD and settings.encoder == Settings.encoder:
+    elif subwords_a_word > _MOST_SUBWORDS_A_WORD and settings.encoder in (SPAN_ENCODER, SENTENCE_ENCODER):
         symptom = f"it knows English, and breaks these words into {subwords_a_word:.1f} subwords each"
     else:
         return

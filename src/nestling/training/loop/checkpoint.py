@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from nestling.errors import ModelError
 from nestling.files import PARTIAL_SUFFIX, replacing
-from nestling.settings import Settings, ValueSettings, from_stored, to_stored
+from nestling.settings import AUTO, SENTENCE_ENCODER, Settings, ValueSettings, from_stored, to_stored
 from nestling.training.loop.budget import Budget
 
 _FORMAT_VERSION = 2  # its assessment has a version and a sharpness, which that of format 1 lacks
@@ -108,13 +108,16 @@ class Checkpoint:
             path.unlink()
 
 
-def resumed_budget(budget: Budget, model: Path) -> Budget:
-    """With the cuts that an earlier time limit made in preparing the data, if that training left a state."""
+def resumed(settings: Settings, budget: Budget, model: Path) -> tuple[Settings, Budget]:
+    """With what an unfinished training chose: its encoder, and the cuts that its time limit made."""
     for folder in (_folder_of(model), _folder_of(_folder_of(model) / _TEACHER)):
         with suppress(Exception):  # `load` says what is wrong with one
             stored = torch.load(folder / _STATE, map_location="cpu", weights_only=True, mmap=True)
-            return replace(budget, cuts=dict(stored.get("cuts", {})), repeats_cuts=True)
-    return budget
+            # An earlier release had another default.
+            if settings.encoder == AUTO and stored["settings"]["encoder"] == SENTENCE_ENCODER:
+                settings = replace(settings, encoder=SENTENCE_ENCODER)
+            return settings, replace(budget, cuts=dict(stored.get("cuts", {})), repeats_cuts=True)
+    return settings, budget
 
 
 def _folder_of(model: Path) -> Path:

@@ -10,7 +10,7 @@ from nestling.training.augmentation.slot_replacement import REPLACED_SHARE
 from nestling.training.data.splits import Split
 from nestling.training.networks.base import Network
 
-Number = TypeVar("Number", int, float)
+Number = TypeVar("Number", bool, int, float)
 
 _DECAY_POWERS = {"constant": 0, "inverse_sqrt": 0.5, "inverse": 1}
 _FEW_EXAMPLES = 5000  # with more, a tenth is not missed
@@ -44,6 +44,7 @@ class Plan:
     check_every: int  # updates between dev checks
     patience: int
     last_updates: int  # which follow, on the held-out examples too
+    averages_weights: bool  # over both stages
 
     def to_record(self) -> dict[str, Any]:
         return released_keys(asdict(self))
@@ -85,6 +86,7 @@ def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: in
     check_every = epoch * math.ceil(_READ_FOR_EACH_DEV_EXAMPLE * len(split.dev) / examples)
     check_every = min(max(check_every, _LEAST_UPDATES_BETWEEN_CHECKS), max(epoch, updates // _LEAST_CHECKS))
     strength = 1 if examples < _MANY_EXAMPLES else _AUGMENTATION_WITH_MANY
+    learns_spans = settings.model == "span" and not schema.tools and not drawn
     head_learning_rate = encoder.head_learning_rate * network.head_rate_share
     return Plan(
         updates=updates,
@@ -98,6 +100,7 @@ def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: in
         check_every=check_every,
         patience=given.patience or max(_LEAST_PATIENCE, updates // check_every // 2),
         last_updates=last_updates,
+        averages_weights=bool(last_updates) and _or(given.average_weights, learns_spans),
     )
 
 

@@ -56,6 +56,7 @@ class Stages:
                 trainer.begin_last_stage()
                 self.reporter.say(f"Training on the {len(self.split.dev):,} held-out examples too")
             self._run(trainer, with_held_out, None, assessment)
+            trainer.keep_average()
         progress = trainer.progress
         self.reporter.say(f"Exporting the network of update {progress.best_update:,}")
         self.network.cpu().eval()

@@ -15,6 +15,7 @@ from nestling.decoding.steps import Arrays
 from nestling.errors import SettingsError
 from nestling.scoring import Scores
 from nestling.settings import Settings
+from nestling.training.loop.averaging import WeightAverage
 from nestling.training.loop.distributed import ProcessGroup
 from nestling.training.loop.plan import Plan
 from nestling.training.loop.precision import mixed_precision
@@ -61,6 +62,7 @@ class Trainer:
         self._table = network.encoder.embedding
         self._table.sparse = self._table.weight.requires_grad and processes.count == 1
         self._table_gradient = torch.zeros_like(self._table.weight) if self._table.sparse else None
+        self._average = WeightAverage(self._trained) if plan.averages_weights else None
 
     @property
     def _stage(self) -> tuple[int, Plan]:
@@ -101,6 +103,8 @@ class Trainer:
             if least_positions is not None:  # the schedule waits while the updates catch up with it again
                 behind = max(position, next(least_positions)) - self.progress.update
                 self.progress.skipped = max(skipped_before, behind)
+            if self._average:
+                self._average.follow(self.progress.update, self.finished)
             if check is None:
                 self.progress.best_update = self.progress.update
             elif self.progress.update % self._plan.check_every == 0 or self.finished:
@@ -154,18 +158,25 @@ class Trainer:
     def keep_best(self) -> None:
         self._network.load_state_dict(self.progress.best_weights, strict=False)
 
+    def keep_average(self) -> None:
+        if self._average:
+            self._network.load_state_dict(self._average.means, strict=False)
+
     def state(self) -> dict[str, Any]:
         weights = {name: weight.detach() for name, weight in self._trained.items()}
         return {
             "weights": weights,
             "optimiser": self._optimiser.state_dict(),
             "standing": vars(self.progress),
+            "average": self._average and self._average.means,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         self._network.load_state_dict(state["weights"], strict=False)
         self._optimiser.load_state_dict(state["optimiser"])
         self.progress = TrainerState(**state["standing"])
+        if self._average:  # an older checkpoint has none, so the average begins here
+            self._average.restore(state.get("average") or state["weights"])
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Loading a Hugging Face encoder by name or folder, and refusing one that could not become a model."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,10 +34,20 @@ def load_config(name: str) -> Any:
             )
         if config.model_type in TUNED_TYPES:
             _check_layers(name, config)
+        if (layers := _parts_of(name)[2]) is not None:
+            _keep_lowest(layers, name, config)
         config.chunk_size_feed_forward = 0  # or a text's length would have to be a multiple of it
         with torch.device("meta"):  # so that the weights are counted before they are downloaded
             check_size(blank_model(config), f"the encoder {name!r}")
     return config
+
+
+def _keep_lowest(layers: int, name: str, config: Any) -> None:
+    if config.model_type not in TUNED_TYPES:  # the others have settings for each layer, or share weights
+        raise _refusal(name, f"is of type {config.model_type!r}, which cannot be cut; leave out :{layers}")
+    if not 1 <= layers <= (most := config.num_hidden_layers):
+        raise _refusal(name, f"has {most} layers; after the colon, give a number from 1 to {most}")
+    config.num_hidden_layers = layers
 
 
 def _check_layers(name: str, config: Any) -> None:
@@ -119,10 +130,18 @@ def _refusal(name: str, fault: str) -> SettingsError:
     return SettingsError(f"the encoder {name!r} {fault}")
 
 
+def _parts_of(name: str) -> tuple[str, str, int | None]:
+    """Of `PLACE[@REVISION][:LAYERS]`. A folder's own name may hold either sign."""
+    cut = None if Path(name).is_dir() else re.fullmatch(r"(.+):([0-9]{1,4})", name)
+    name, layers = (cut[1], int(cut[2])) if cut else (name, None)
+    place, _, revision = (name, "", "") if Path(name).is_dir() else name.partition("@")
+    return place, revision, layers
+
+
 @contextmanager
 def _loading(name: str) -> Iterator[dict[str, Any]]:
     """Gives the arguments that find `name` or `name@revision`, and turns any failure into one line."""
-    place, _, revision = (name, "", "") if Path(name).is_dir() else name.partition("@")
+    place, revision, _ = _parts_of(name)
     logging = transformers.logging
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
