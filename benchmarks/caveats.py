@@ -13,6 +13,13 @@ def had_rare_penalty(name: str, results: list[Result]) -> bool:
     return ROWS[name].data.has_intents and any(_faded_penalty(own) > _NEGLIGIBLE_PENALTY for own in results)
 
 
+def had_baseline_recipe(name: str, results: list[Result]) -> bool:
+    """Whether any seed of a `span` row of trees was measured before that recipe changed."""
+    row = ROWS[name]
+    is_default = row.section not in ("calls", "papers") and row.config.get("model", "span") == "span"
+    return is_default and any("correct_spelling" not in own["settings"] for own in results)
+
+
 def _faded_penalty(result: Result) -> float:
     settings = result["settings"]
     penalty = settings["span"].get("rare_penalty", 0) if settings["model"] == "span" else 0

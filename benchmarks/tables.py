@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from statistics import fmean
 
-from benchmarks.caveats import had_rare_penalty, has_enough_nested_rows
+from benchmarks.caveats import had_baseline_recipe, had_rare_penalty, has_enough_nested_rows
 from benchmarks.record import RESULTS, ROOT, Result, read_result, read_seeds
 from benchmarks.rows import ABLATIONS, LABELLING_ORDERS, RECIPE, ROWS
 from nestling.files import replacing
@@ -94,7 +95,7 @@ def _accuracy_table(table: str) -> str:
     has_published = "Exact match" in columns and any(ROWS[name].paper for name in shown)
     rows = [
         [
-            f"`{name}`" + " †" * had_rare_penalty(name, results),
+            f"`{name}`" + " †" * had_rare_penalty(name, results) + " ‡" * had_baseline_recipe(name, results),
             *[ROWS[name].paper] * has_published,
             *(_COLUMNS[column](results) for column in columns),
         ]
@@ -128,6 +129,12 @@ _OTHER_FIGURES = (
         "latency",
         "The same, against the fastest export that the standard tools make",
         "{stock_ratio:.2f}× ({stock_ms:.2f} ms)",
+    ),
+    (
+        "against-baseline",
+        "The default model of reminder against the baseline's: its time to parse, and its size to deploy",
+        "{ratio:.2f}× ({ms[default]:.2f} ms against {ms[baseline]:.2f} ms); "
+        "{size_ratio:.2f}× ({megabytes[default]:.1f} MB)",
     ),
     (
         "bulk",
@@ -279,6 +286,31 @@ def _labelling_table() -> str:
     return _table(["`labelling`", *(f"{seeds[0]['examples']} examples" for seeds in rounds)], rows)
 
 
+def _yardstick_table(suffix: str) -> str:
+    results = [read_result(f"{row}{suffix}") for row in ("baseline", "yardstick")]
+    if not all(results):
+        return "Not run."
+    before, after = ({**own["sets"], "Mean": own["mean"]} for own in results if own)
+    rows = [
+        [
+            name,
+            *(f"{100 * recipe[name][kind]:.1f}" for kind in ("clean", "typo") for recipe in (before, after)),
+            " / ".join(f"{100 * own[f'{kind}_turned_away']:.1f}" for kind in ("clean", "typo")),
+            f"{own['training_seconds'] / 60:.1f}",
+        ]
+        for name, own in after.items()
+    ]
+    heading = [
+        "Baseline",
+        "Default",
+        "Baseline, typo",
+        "Default, typo",
+        "Turned away, clean / typo",
+        "Minutes",
+    ]
+    return _table([f"`yardstick{suffix}`", *heading], rows)
+
+
 def _ablations_table() -> str:
     names = ("Weather", "Reminder", "SNIPS")
     columns = {name: results for name in names if (results := read_seeds(f"ablations-{name.lower()}"))}
@@ -351,6 +383,8 @@ def filled(page: str) -> str:
             "unrun": _unrun_list,
             "validity": _validity,
             "ablations": _ablations_table,
+            "yardstick": partial(_yardstick_table, ""),
+            "yardstick_test": partial(_yardstick_table, "-test"),
             "from_calls": _from_calls_table,
             "timer_templates": _timer_templates_table,
             "home_assistant": _home_assistant_table,
