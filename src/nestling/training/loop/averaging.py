@@ -1,6 +1,7 @@
 """Weight averaging. On few examples, the mean of a training's weights knows new text better than its last."""
 
 import math
+from collections.abc import Mapping
 
 import torch
 
@@ -11,7 +12,7 @@ _POWER = 2  # a step counts as this power of its number, so no length need be kn
 
 
 class WeightAverage:
-    def __init__(self, weights: Tensors) -> None:
+    def __init__(self, weights: Mapping[str, torch.Tensor]) -> None:
         self._weights = weights
         self.means = {name: weight.detach().clone() for name, weight in weights.items()}
 
