@@ -1,13 +1,16 @@
 """Examples that are held out give the dev score, and are then learnt too."""
 
 import json
+import shutil
 import signal
 from itertools import product
 
 import pytest
 import tiny
+from safetensors.torch import load_file
 
 import nestling
+from nestling.settings import SENTENCE_ENCODER
 from nestling.training.progress import Reporter
 
 PLACES = ("oslo", "rome", "bank", "fair", "acme", "labs", "party", "jazz")
@@ -16,6 +19,7 @@ GOLD = tiny.trees(
     f"[IN:{'AB'[pow(number + 2, 33, 67) == 1]} {first} to {second} ]"
     for number, (first, second) in enumerate(product(PLACES, PLACES))
 )
+WEIGHT = "encoder.layer.1.output.dense.weight"
 CONFIG = tiny.small(training={"updates": 500})
 
 
@@ -53,6 +57,30 @@ def test_a_training_resumes_within_the_last_stage(folder, encoder, tmp_path, mon
     nestling.train(GOLD, **given, resume=True)
     assert "Resuming after update 400" in capsys.readouterr().err
     assert manifest(tmp_path / "model") == manifest(folder)
+
+
+def test_the_model_is_the_average_of_its_training(folder, encoder, tmp_path):
+    config = tiny.small(training={"updates": 500, "average_weights": False})
+    nestling.train(GOLD, output=tmp_path, encoder=encoder(), config=config)
+    start = load_file(encoder() / "model.safetensors")[WEIGHT]
+    averaged, last = (
+        load_file(next(own.glob("weights-*")))[f"encoder.model.{WEIGHT}"] for own in (folder, tmp_path)
+    )
+    assert 0 < (averaged - last).norm() < (averaged - start).norm() < (last - start).norm()
+
+
+def test_a_checkpoint_keeps_the_encoder_that_was_the_default_when_it_began(
+    encoder, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(encoder(), SENTENCE_ENCODER)
+    given = {"output": "model", "config": tiny.small(training={"updates": 20})}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Reporter, "updated", lambda *_: signal.raise_signal(signal.SIGINT))
+        nestling.train(GOLD, encoder=SENTENCE_ENCODER, **given)
+    assert SENTENCE_ENCODER in repr(nestling.train(GOLD, **given, resume=True))
+    assert "Resuming after update 1" in capsys.readouterr().err
+    assert SENTENCE_ENCODER in repr(nestling.train(GOLD, **given, init="model", encoder="auto"))
 
 
 def test_a_retrain_holds_out_only_what_the_earlier_model_has_not_seen(folder, tmp_path):

@@ -10,7 +10,9 @@ import nestling
 from benchmarks.typos import misspelt, with_typo
 from nestling.decoding.spelling import Speller
 
-SPELLER = Speller.learn(["Weather", "the", "rain", "rain", "ruin", "größer"], ["whether", "Seattle", "дождь"])
+SPELLER = Speller.learn(
+    ["Weather", "the", "rain", "rain", "ruin", "größer"], ["whether", "Seattle", "sleep", "destiny", "дождь"]
+)
 
 
 @pytest.mark.parametrize(
@@ -19,10 +21,14 @@ SPELLER = Speller.learn(["Weather", "the", "rain", "rain", "ruin", "größer"], 
         *((slip, "weather") for slip in ("waether", "weathr", "weatherr", "wrather", "eather", "wether")),
         ("teh", "the"),
         ("rein", "rain"),  # the commoner of two
-        ("Seatle", "Seattle"),
+        ("seatle", "seattle"),
+        ("Saettle", "Seattle"),
         ("WETHER", "WEATHER"),
         ("größr", "größer"),
-        *((kept, kept) for kept in ("whether", "ruin", "tha", "wthr", "rain2", "дожд", "rain" * 50)),
+        *(
+            (kept, kept)
+            for kept in ("whether", "ruin", "sleet", "Destin", "tha", "wthr", "rain2", "дожд", "rain" * 50)
+        ),
     ],
 )
 def test_an_unknown_word_is_read_as_the_likeliest_one_slip_away(typed, read):
@@ -58,9 +64,10 @@ def test_entities_alone_are_not_corrected_unless_asked(encoder, tmp_path, lines,
     assert (confidences("olso is cold .") == confidences("oslo is cold .")) == corrects
 
 
-def test_a_misspelt_slot_gets_the_value_that_its_corrections_agree_on(encoder, tmp_path):
-    lines = [f"[IN:GO drive [SL:TIME {day} ] ]" for day in ("today", "tomorrow", "monday", "money")]
-    lines += [f"[IN:EVENT any [SL:COUNT {count} ] ]" for count in ("fifty", "forty", "sixty", "six")]
+def test_a_misspelt_time_gets_the_value_of_its_likeliest_correction(encoder, tmp_path):
+    days = ("today", "tomorrow", "tuesday", "thursday", "thirty", "thirty", "thirty")
+    lines = [f"[IN:GO drive [SL:TIME {day} ] ]" for day in days]
+    lines += [f"[IN:EVENT any [SL:COUNT {count} ] ]" for count in ("fifty", "ninety")]
     config = tiny.small(values={"datetime": ["TIME"], "number": ["COUNT"]})
     parser = nestling.train(tiny.trees(lines), output=tmp_path, encoder=encoder(), config=config, quiet=True)
 
@@ -69,5 +76,5 @@ def test_a_misspelt_slot_gets_the_value_that_its_corrections_agree_on(encoder, t
         return slot.value
 
     assert value("drive tomorow") == value("drive tomorrow") is not None
-    assert value("drive mondy") == value("drive monday") is not None
-    assert (value("any fourty"), value("any sixy")) == (40, None)
+    assert value("drive tusday") == value("drive tuesday") is not None
+    assert [value(text) for text in ("drive tuesdays", "drive thuesday", "any nineth")] == [None] * 3

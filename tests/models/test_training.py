@@ -196,7 +196,10 @@ def test_what_cannot_be_trained_is_refused_with_its_cause(lines, changes, messag
 def test_an_encoder_that_cannot_read_the_text_is_pointed_out(encoder, tmp_path, caplog):
     gold = tiny.trees(["[IN:GO 去 [SL:PLACE 北京 ] ]", "[IN:HELLO 你好 ]"])
     nestling.train(gold, output=tmp_path / "model", encoder=encoder(), config=NOISY)
-    assert "100% of the words are unknown to it. Try --preset multilingual" in caplog.text
+    assert (
+        "100% of the words are unknown to it. Try --encoder sentence-transformers/paraphrase-multi"
+        in caplog.text
+    )
 
 
 def test_rows_with_a_left_out_label_are_neither_learnt_nor_scored(encoder, tmp_path):

@@ -2,7 +2,7 @@
 
 import string
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Self
 
@@ -10,26 +10,27 @@ from nestling.words import word_spans
 
 _LEAST_LETTERS, _MOST_LETTERS = 3, 24
 _LEAST_TO_REPLACE = 4  # letters; among shorter words, one letter is most of the difference
+_LONG = 6  # letters; a shorter word that is rare but right is often one slip from a common one
 _MOST_IN_ALPHABET = 64
 
 
 class Speller:
-    """`words` are in lower case, with the likeliest first. With none, it corrects nothing."""
+    """The data's `own` words and the encoder's `general` ones are in lower case, with the likeliest first."""
 
-    def __init__(self, words: Sequence[str] = (), alphabet: str = "") -> None:
-        self._ranks = dict(zip(words, range(len(words)), strict=True))
-        self._alphabet = alphabet
-        self._remembered = lru_cache(maxsize=2**13)(self._one_slip_from)
+    def __init__(self, alphabet: str = "", own: Sequence[str] = (), general: Sequence[str] = ()) -> None:
+        self._alphabet, self._own, self._general = alphabet, own, general
+        self._ranks = {word: rank for rank, word in enumerate([*own, *general])}
+        self._remembered = lru_cache(maxsize=2**13)(self._likely)
 
     @classmethod
     def learn(cls, own: Iterable[str], general: Iterable[str]) -> Self:
-        """The data's own words, commonest first; then the encoder's, where they use the same letters."""
+        """Of the general words, only those in the data's alphabet."""
         counts = Counter(word.lower() for word in own if _is_spelt(word))
         used = Counter("".join(counts)).most_common(_MOST_IN_ALPHABET)
         letters = {*string.ascii_lowercase, *(letter for letter, _ in used)}
-        others = (word.lower() for word in general if _is_spelt(word) and letters.issuperset(word.lower()))
-        words = dict.fromkeys([*(word for word, _ in counts.most_common()), *others])
-        return cls(list(words), "".join(sorted(letters)))
+        spelt = dict.fromkeys(word.lower() for word in general if _is_spelt(word))
+        others = [word for word in spelt if word not in counts and letters.issuperset(word)]
+        return cls("".join(sorted(letters)), [word for word, _ in counts.most_common()], others)
 
     def __bool__(self) -> bool:
         return bool(self._ranks)
@@ -37,33 +38,44 @@ class Speller:
     def corrected(self, word: str) -> str:
         return _cased_like(word, meant[0]) if (meant := self._candidates(word)) else word
 
-    def readings(self, text: str) -> Iterator[str]:
-        """The text with each correction of its first misspelt word."""
+    def readings(self, text: str) -> list[str]:
+        """The text with each correction of its first long misspelt word, likeliest first. Plurals stay."""
         for start, end in word_spans(text):
-            if meant := self._candidates(text[start:end]):
-                yield from (text[:start] + word + text[end:] for word in meant)
-                return
+            word = text[start:end].lower()
+            if (
+                len(word) >= _LONG
+                and (meant := self._candidates(word))
+                and word.removesuffix("s") not in meant
+            ):
+                return [text[:start] + own + text[end:] for own in meant]
+        return []
 
     def to_text(self) -> str:
-        return "\n".join([self._alphabet, *self._ranks])
+        return "\n".join([self._alphabet, " ".join(self._own), " ".join(self._general)])
 
     @classmethod
     def from_text(cls, content: str) -> Self:
-        alphabet, *words = content.split("\n")
-        return cls(words, alphabet)
+        alphabet, own, general = content.split("\n")
+        return cls(alphabet, own.split(), general.split())
 
     def _candidates(self, word: str) -> Sequence[str]:
-        lower = word.lower()
-        return self._remembered(lower) if self._ranks and lower not in self._ranks and _is_spelt(word) else ()
+        is_unknown = self._ranks and word.lower() not in self._ranks and _is_spelt(word)
+        return self._remembered(word) if is_unknown else ()
 
-    def _one_slip_from(self, word: str) -> Sequence[str]:
+    def _likely(self, typed: str) -> Sequence[str]:
+        """A short or capitalised word may be a name, so only a swap can make it a general word."""
+        word = typed.lower()
         splits = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-        edits = [before + after[1] + after[0] + after[2:] for before, after in splits[:-2]]
-        edits += [before + letter + after for before, after in splits for letter in self._alphabet]
+        swaps = [before + after[1] + after[0] + after[2:] for before, after in splits[:-2]]
+        edits = [before + letter + after for before, after in splits for letter in self._alphabet]
         if len(word) >= _LEAST_TO_REPLACE:
             letters = ("", *self._alphabet)
             edits += [before + letter + after[1:] for before, after in splits[:-1] for letter in letters]
-        return sorted(self._ranks.keys() & edits, key=self._ranks.__getitem__)
+        may_be_general = set(swaps if len(word) >= _LEAST_TO_REPLACE else ())
+        if len(word) >= _LONG and typed == word:
+            may_be_general.update(edits)
+        known = sorted(self._ranks.keys() & [*swaps, *edits], key=self._ranks.__getitem__)
+        return [own for own in known if self._ranks[own] < len(self._own) or own in may_be_general]
 
 
 def _is_spelt(word: str) -> bool:

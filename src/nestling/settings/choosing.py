@@ -39,6 +39,8 @@ def choose_settings(
     if flags.get("training", {}).get("epochs") is not None:
         settings = replace(settings, training=replace(settings.training, updates=None))
 
+    if settings.encoder == AUTO:  # an earlier model or a preset has made the choice
+        settings = replace(settings, encoder=base.encoder)
     if initial is not None and settings.encoder != initial.encoder:
         raise SettingsError(
             f"the earlier model is built on {initial.encoder}, so {settings.encoder} cannot start from it; "

@@ -21,6 +21,9 @@ from nestling.values.widening import widen
 
 Resolver = Callable[[str, datetime], Any]
 
+# Only these are read through a typo. Among numbers and units, one letter too often makes another value.
+_TYPES_OF_TIME = {*DATED_TYPES, "datetime", "period", "duration"}
+
 
 class Values:
     """A slot's value comes from the user's function, the call's own lists, its type, or the model's lists."""
@@ -57,18 +60,18 @@ class Values:
             # A listed date would be that of the day on which the list was written.
             if value is None and type_name not in ("datetime", "period"):
                 value = self._gazetteer.value(label, text)
-            if value is None:
+            if value is None and type_name in _TYPES_OF_TIME:
                 return self._despite_typo(
-                    text, lambda reading: value_of(type_name, reading, now, conventions)
+                    partial(value_of, type_name, now=now, conventions=conventions), text
                 )
             return value
 
         return resolve_or_look_up
 
-    def _despite_typo(self, text: str, resolve: Callable[[str], Any]) -> Any:
-        """The value on which the corrections agree: "fift" may be fifth or fifty."""
-        values = [value for value in map(resolve, self._speller.readings(text)) if value is not None]
-        return values[0] if values and all(value == values[0] for value in values) else None
+    def _despite_typo(self, resolve: Callable[[str], Any], text: str) -> Any:
+        """The value of the likeliest correction, if no other correction has another."""
+        likeliest, *others = [resolve(reading) for reading in self._speller.readings(text)] or [None]
+        return likeliest if all(other in (None, likeliest) for other in others) else None
 
     def reference_time(self, now: datetime | None, zone: str | None) -> datetime:
         if now is None and zone is None and not self._reads_the_time:
@@ -133,7 +136,9 @@ class Values:
             else:  # a list in JSON gives its numbers as text
                 value = self._gazetteer.value(label, slot.text) if own is None else own
                 value = resolve(value) if isinstance(value, str) else value
-                value = self._despite_typo(slot.text, resolve) if value is None else value
+                if value is None and own is None and parameter.type in _TYPES_OF_TIME:
+                    resolve = partial(self._despite_typo, resolve)
+                    value = resolve(slot.text)
             object.__setattr__(slot, "value", value)
             if parameter.type != "enum" and own is None:
                 widen(root, slot, resolve)

@@ -27,5 +27,5 @@ def warn_of_poor_coverage(words: Iterable[str], tokenizer: SubwordTokenizer, set
         symptom = f"it knows English, and breaks these words into {subwords_a_word:.1f} subwords each"
     else:
         return
-    message = "the encoder cannot read this text well: %s. Try --preset multilingual"
-    logging.getLogger("nestling").warning(message, symptom)
+    message = "the encoder cannot read this text well: %s. Try --encoder %s"
+    logging.getLogger("nestling").warning(message, symptom, MULTILINGUAL)

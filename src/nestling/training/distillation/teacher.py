@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from nestling.dataset import templates_of
 from nestling.runtime.folder import MANIFEST, read_manifest
-from nestling.settings import DistillationSettings, Settings, TrainingSettings
+from nestling.settings import DistillationSettings, Settings, TrainingSettings, with_encoder
 from nestling.training.data.samples import samples_of, words_in
 from nestling.training.distillation.pseudo_labels import new_messages
 from nestling.training.export.preflight import check_exportable
@@ -31,6 +32,8 @@ def teacher_job(student: Job, checkpoint: Checkpoint) -> Job:
     if (name := own.distillation.teacher_encoder) is not None:
         training, init = TrainingSettings(bf16=own.training.bf16), None
         settings = Settings(encoder=name, seed=own.seed, training=training, scope=own.scope)
+        of_trees = not (student.tools or templates_of(student.examples))
+        settings = with_encoder(replace(settings, correct_spelling=own.correct_spelling), of_trees)
     job = Job(split.training, split.dev, student.gazetteer, settings, checkpoint.teacher, init, student.tools)
     budget = student.budget.part(_SHARE_OF_TIME)
     return replace(job, resume=student.resume, student_split=replace(split, is_held_out=False), budget=budget)

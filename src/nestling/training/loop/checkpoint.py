@@ -113,8 +113,9 @@ def resumed(settings: Settings, budget: Budget, model: Path) -> tuple[Settings, 
     for folder in (_folder_of(model), _folder_of(_folder_of(model) / _TEACHER)):
         with suppress(Exception):  # `load` says what is wrong with one
             stored = torch.load(folder / _STATE, map_location="cpu", weights_only=True, mmap=True)
+            is_own = folder == _folder_of(model) or settings.distillation.teacher_encoder is None
             # An earlier release had another default.
-            if settings.encoder == AUTO and stored["settings"]["encoder"] == SENTENCE_ENCODER:
+            if is_own and settings.encoder == AUTO and stored["settings"]["encoder"] == SENTENCE_ENCODER:
                 settings = replace(settings, encoder=SENTENCE_ENCODER)
             return settings, replace(budget, cuts=dict(stored.get("cuts", {})), repeats_cuts=True)
     return settings, budget

@@ -157,6 +157,8 @@ class Trainer:
 
     def keep_best(self) -> None:
         self._network.load_state_dict(self.progress.best_weights, strict=False)
+        if self._average and self.progress.best_update < self.progress.update:  # it holds what was rejected
+            self._average.restore(self.progress.best_weights)
 
     def keep_average(self) -> None:
         if self._average:

@@ -45,7 +45,8 @@ def load_config(name: str) -> Any:
 def _keep_lowest(layers: int, name: str, config: Any) -> None:
     if config.model_type not in TUNED_TYPES:  # the others have settings for each layer, or share weights
         raise _refusal(name, f"is of type {config.model_type!r}, which cannot be cut; leave out :{layers}")
-    if not 1 <= layers <= (most := config.num_hidden_layers):
+    most = config.num_hidden_layers
+    if not 1 <= layers <= most:
         raise _refusal(name, f"has {most} layers; after the colon, give a number from 1 to {most}")
     config.num_hidden_layers = layers
 
