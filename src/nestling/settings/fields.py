@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple
 
 LSTM, AUTO = "lstm", "auto"
-SPAN_ENCODER = "intfloat/e5-small-v2:8"
+SPAN_ENCODER = "intfloat/e5-small-v2:7"  # an eighth layer takes over 1.4 times as long as MiniLM-L6
 # Calls are aligned, and templates get their scope, by the likeness of whole phrases, which this one knows.
 SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 VALUE_TYPES = ("number", "ordinal", "duration", "datetime", "period", "money", "unit")
