@@ -116,6 +116,6 @@ def _scores_in_torch(model: Path, test: nestling.Dataset) -> Scores:
     warm_start = WarmStart.open(model)
     manifest = warm_start.manifest
     network, pipeline = build(manifest.settings, manifest.schema, (), warm_start)
-    pipeline.speller = read_speller(model, manifest) or pipeline.speller
+    pipeline.speller = read_speller(model, manifest)
     kept = without_labels(test, manifest.settings.leave_out)
     return score(kept, parse_all(network, pipeline, [example.tree.text for example in kept]))

@@ -61,9 +61,9 @@ def read_scope(folder: Path, manifest: Manifest) -> Scope | None:
     return Scope.load(checked_file(folder, manifest, SCOPE)) if SCOPE in manifest.files else None
 
 
-def read_speller(folder: Path, manifest: Manifest) -> Speller | None:
+def read_speller(folder: Path, manifest: Manifest) -> Speller:
     if SPELLER not in manifest.files:
-        return None
+        return Speller()
     return Speller.from_text(checked_file(folder, manifest, SPELLER).read_text("utf-8"))
 
 

@@ -74,11 +74,11 @@ class Job:
             schema, self.settings, encoder.tokenizer, self.gazetteer, self._speller(schema, encoder)
         )
 
-    def _speller(self, schema: Schema, encoder: Encoder) -> Speller | None:
+    def _speller(self, schema: Schema, encoder: Encoder) -> Speller:
         # Among entities alone, an unknown word is mostly a name. The LSTM knows too few words to tell a typo.
         is_usual = not schema.has_entities_alone and self.settings.encoder != LSTM
         if not (is_usual if self.settings.correct_spelling is None else self.settings.correct_spelling):
-            return None
+            return Speller()
         listed = (word for key in self.gazetteer.wordings() for word in key.split())
         return Speller.learn(chain(words_in(self.examples), listed), encoder.tokenizer.whole_words())
 

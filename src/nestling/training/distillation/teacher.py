@@ -31,9 +31,14 @@ def teacher_job(student: Job, checkpoint: Checkpoint) -> Job:
     settings, init = replace(own, distillation=DistillationSettings()), student.init
     if (name := own.distillation.teacher_encoder) is not None:
         training, init = TrainingSettings(bf16=own.training.bf16), None
-        settings = Settings(encoder=name, seed=own.seed, training=training, scope=own.scope)
-        of_trees = not (student.tools or templates_of(student.examples))
-        settings = with_encoder(replace(settings, correct_spelling=own.correct_spelling), of_trees)
+        settings = Settings(
+            encoder=name,
+            seed=own.seed,
+            correct_spelling=own.correct_spelling,
+            training=training,
+            scope=own.scope,
+        )
+        settings = with_encoder(settings, of_trees=not (student.tools or templates_of(student.examples)))
     job = Job(split.training, split.dev, student.gazetteer, settings, checkpoint.teacher, init, student.tools)
     budget = student.budget.part(_SHARE_OF_TIME)
     return replace(job, resume=student.resume, student_split=replace(split, is_held_out=False), budget=budget)
