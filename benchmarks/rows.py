@@ -184,6 +184,7 @@ BASELINE = {  # the first release's recipe
     "encoder": "sentence-transformers/all-MiniLM-L6-v2",
     "correct_spelling": False,
     "training": {"average_weights": False},
+    "span": {"sibling_penalty": 0},
 }
 
 RECIPE = "The whole recipe"

@@ -31,6 +31,9 @@ class Schema:
     choices: tuple[ChoiceGroup, ...] = ()
     combinations: tuple[Label, ...] = ()  # of a multi-intent model: the roots that the examples had
     closed_links: frozenset[tuple[Label, Label]] = frozenset()  # a template's intent, and a slot with a list
+    siblings: frozenset[tuple[Label, tuple[Label, ...]]] = (
+        frozenset()
+    )  # each parent seen, with all its children
 
     @classmethod
     def with_choices(cls, outlines: Sequence[Outline], tools: Sequence[Tool]) -> Schema:
@@ -79,6 +82,16 @@ class Schema:
             tuple(sorted(chains, key=repr)),
             frozenset(links),
         )
+
+    def with_siblings(self, outlines: Sequence[Outline]) -> Schema:
+        siblings = set()
+        for outline in outlines:
+            children: list[list[Label]] = [[] for _ in outline.with_root()]
+            for node, parent in zip(outline.nodes, outline.parents(), strict=True):
+                children[0 if parent is None else parent + 1].append(node.label)
+            for node, own in zip(outline.with_root(), children, strict=True):
+                siblings.add((node.label, tuple(sorted(own, key=self.index.__getitem__))))
+        return replace(self, siblings=frozenset(siblings))
 
     @cached_property
     def index(self) -> dict[Label, int]:
@@ -145,6 +158,9 @@ class Schema:
             "closed_links": sorted(
                 [self.index[parent], self.index[child]] for parent, child in self.closed_links
             ),
+            "siblings": sorted(
+                [self.index[own] for own in (parent, *held)] for parent, held in self.siblings
+            ),
         }
 
     @classmethod
@@ -156,11 +172,15 @@ class Schema:
             tuple(stored["root_counts"]),
             tuple(tuple(labels[label] for label in chain) for chain in stored["chains"]),
             frozenset((labels[parent], labels[child]) for parent, child in stored["links"]),
-            tuple(map(Tool.from_dict, stored.get("tools", ()))),  # format 1 has none of these four
+            tuple(map(Tool.from_dict, stored.get("tools", ()))),  # format 1 has none of these five
             tuple(
                 ChoiceGroup(labels[owner], name, tuple(options), is_multi_label)
                 for owner, name, options, is_multi_label in stored.get("choices", ())
             ),
             tuple(Label(**label) for label in stored.get("combinations", ())),
             frozenset((labels[parent], labels[child]) for parent, child in stored.get("closed_links", ())),
+            frozenset(
+                (labels[parent], tuple(labels[child] for child in children))
+                for parent, *children in stored.get("siblings", ())
+            ),
         )

@@ -7,9 +7,11 @@ import pytest
 import torch
 
 from nestling.decoding.chart import ChartDecoder
-from nestling.decoding.cky import Grammar, best_tree, greedy_tree, span_index
+from nestling.decoding.cky import best_tree, greedy_tree
+from nestling.decoding.grammar import Grammar
 from nestling.decoding.posterior import log_posterior
 from nestling.decoding.pruning import best_tree_without_edges
+from nestling.decoding.span_scores import SpanScores, span_index
 from nestling.decoding.steps import Constraints, run
 from nestling.decoding.subwords import SpecialTokens
 from nestling.schema import Schema
@@ -76,27 +78,35 @@ def test_cky_finds_the_best_of_all_trees(name, with_edges):
 
 
 @pytest.mark.parametrize("name", SCHEMAS)
-def test_a_greedy_tree_is_valid_and_is_the_best_when_it_says_so(name):
-    schema, claims = SCHEMAS[name], set()
+def test_a_greedy_tree_is_valid(name):
+    schema = SCHEMAS[name]
     for length, seed in product((1, 2, 3), range(20)):
         roots, nodes, _ = random_scores(schema, length, seed)
-        choice, is_best = greedy_tree(Grammar.of(schema, PENALTY, False), length, roots, nodes)
-        ranked = [
-            list(tree[1:]) for tree in sorted(every_tree(schema, length, roots, nodes, None), reverse=True)
-        ]
-        assert list(choice) in (ranked[:1] if is_best else ranked)
-        claims.add(is_best)
-    assert claims == {True, False}
+        choice = greedy_tree(Grammar.of(schema, PENALTY, False), length, roots, nodes)
+        assert list(choice) in [list(tree[1:]) for tree in every_tree(schema, length, roots, nodes, None)]
 
 
 @pytest.mark.parametrize("name", SCHEMAS)
-def test_searching_only_among_likely_nodes_finds_the_same_tree(name):
+def test_searching_only_among_likely_nodes_finds_the_same_tree_in_any_order_of_spans(name):
     grammar = Grammar.of(SCHEMAS[name], PENALTY, False)
-    for length, seed, rarity in product((1, 5, 12), range(30), (1, 4, 9)):
+    for length, seed, rarity in product((1, 5, 12, 30), range(30), (1, 4, 9, 20)):
         roots, nodes, _ = random_scores(SCHEMAS[name], length, seed)
         nodes[:, 1:] = 4 * nodes[:, 1:] - rarity
+        order = np.random.default_rng(seed).permutation(len(nodes))
         whole_search = best_tree(grammar, length, roots, nodes, None)
-        assert best_tree_without_edges(grammar, length, roots, nodes) == whole_search
+        for spans in (SpanScores(length, nodes), SpanScores(length, nodes[order], order)):
+            assert best_tree_without_edges(grammar, roots, spans) == whole_search
+
+
+@pytest.mark.parametrize("name", SCHEMAS)
+def test_a_long_text_needs_only_the_spans_that_score_well(name):
+    grammar, length = Grammar.of(SCHEMAS[name], PENALTY, False), 200
+    for seed in range(3):
+        roots, nodes, _ = random_scores(SCHEMAS[name], length, 3 * seed)
+        nodes[:, 1:] = 10 * nodes[:, 1:] - 65
+        kept = np.argsort(-nodes[:, 1:].max(1))[:2000]
+        found = best_tree_without_edges(grammar, roots, SpanScores(length, nodes[kept], kept))
+        assert found == best_tree(grammar, length, roots, nodes, None) and found.chains[1:]
 
 
 @pytest.mark.parametrize("name", SCHEMAS)
@@ -134,5 +144,7 @@ def test_the_posterior_is_the_trees_share_of_all_trees(name):
         roots, nodes, _ = random_scores(schema, 4, seed)
         nodes = np.maximum(nodes, -3.9)  # so that none is pruned
         scores = [score for score, *_ in every_tree(schema, 4, roots, nodes, None)]
-        found = log_posterior(grammar, best_tree(grammar, 4, roots, nodes, None), [], 4, roots, nodes)
+        found = log_posterior(
+            grammar, best_tree(grammar, 4, roots, nodes, None), [], roots, SpanScores(4, nodes)
+        )
         assert found == pytest.approx(max(scores) - np.logaddexp.reduce(scores), abs=1e-4)

@@ -11,8 +11,9 @@ from nestling.training.export.quantisation import quantise
 WIDTH = 256
 
 
+@pytest.mark.parametrize("fixes_scales", [False, True])
 @pytest.mark.parametrize("excess", [1, 10, 1000])
-def test_an_outlying_channel_does_not_drown_the_others(excess, tmp_path):
+def test_an_outlying_channel_does_not_drown_the_others(excess, fixes_scales, tmp_path):
     rng = np.random.default_rng(0)
     weights, bias, states = (
         rng.normal(size=shape).astype(np.float32) for shape in ((WIDTH, WIDTH), WIDTH, (20, WIDTH))
@@ -27,7 +28,7 @@ def test_an_outlying_channel_does_not_drown_the_others(excess, tmp_path):
     )
     onnx.save(make_model(graph, opset_imports=[make_opsetid("", 18)], ir_version=8), tmp_path / "float.onnx")
     request = Request("layer", {"x": states})
-    quantise(tmp_path / "float.onnx", tmp_path / "int8.onnx", [request])
+    quantise(tmp_path / "float.onnx", tmp_path / "int8.onnx", [request], fixes_scales)
 
     error = Graphs({"layer": tmp_path / "int8.onnx"})(request)["y"] - (states @ weights + bias)
     assert (tmp_path / "int8.onnx").stat().st_size < 0.4 * (tmp_path / "float.onnx").stat().st_size

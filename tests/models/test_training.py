@@ -237,8 +237,8 @@ def test_a_log_has_lines_between_dev_checks(encoder, tmp_path, monkeypatch, caps
 
 
 def test_an_export_that_differs_from_the_network_is_refused(encoder, tmp_path, monkeypatch):
-    exported = PooledFeatures._alone  # the path that only an exported graph takes
-    monkeypatch.setattr(PooledFeatures, "_alone", lambda *arguments: exported(*arguments) + 1)
+    exported = PooledFeatures._exported  # the path that only an exported graph takes
+    monkeypatch.setattr(PooledFeatures, "_exported", lambda *arguments: exported(*arguments) + 1)
     with pytest.raises(nestling.ModelError, match="the exported network differs from the trained one"):
         nestling.train(GOLD, output=tmp_path / "model", encoder=encoder(), config=NOISY)
     assert not (tmp_path / "model").exists()

@@ -9,6 +9,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from types import FrameType
 
 from nestling.errors import NestlingError, OptionError
@@ -24,13 +25,12 @@ def main() -> None:
     atexit.register(gc.freeze)
     _prepare_streams()
     with _quiet_on_ctrl_c():
-        from nestling.cli.commands import run
-        from nestling.cli.options import say, show_warnings
+        from nestling.cli.messages import say, show_warnings
 
         show_warnings()
         try:
             try:
-                run()
+                _run(sys.argv[1:])
             finally:
                 _flush_output()
         except NestlingError as error:
@@ -43,6 +43,18 @@ def main() -> None:
             place = error.filename or ("standard output" if error.errno in _NO_ROOM else None)
             say(f"error: {place}: {error.strerror}" if place else f"error: {error}")
             sys.exit(1)
+
+
+def _run(arguments: list[str]) -> None:
+    """Importing typer takes a third of a short parse, so one with no option goes without it."""
+    if arguments[:1] == ["parse"] and arguments[1:] and not any(own.startswith("-") for own in arguments):
+        from nestling.cli.parsing import parse_and_write
+
+        parse_and_write(Path(arguments[1]), arguments[2:])
+    else:
+        from nestling.cli.commands import run
+
+        run()
 
 
 def _prepare_streams() -> None:

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from nestling.cli.options import ConfigOption, DataPaths, EncoderOption, FormatOption, LanguageOption, warn
+from nestling.cli.messages import warn
+from nestling.cli.options import ConfigOption, DataPaths, EncoderOption, FormatOption, LanguageOption
 from nestling.cli.score import show_scores
 from nestling.dataset import Dataset
 from nestling.errors import DataError

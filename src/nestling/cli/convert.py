@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from nestling.cli.options import DataPaths, FormatOption, LanguageOption, warn
+from nestling.cli.messages import warn
+from nestling.cli.options import DataPaths, FormatOption, LanguageOption
 from nestling.errors import DataError
 from nestling.files import write_output
 

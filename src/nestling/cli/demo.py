@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from nestling.cli.options import say
+from nestling.cli.messages import say
 
 _EXAMPLES = Path(__file__).parents[1] / "examples"
 _EPOCHS = 25  # under half of what `train` would take, so that a first look is quick

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from nestling.cli.options import say, warn
+from nestling.cli.messages import say, warn
 
 
 def generate(

@@ -13,12 +13,12 @@ from nestling.calls.answers import Answer
 from nestling.errors import DataError, NestlingError, TextTooLongError
 from nestling.tree import Tree
 
-ParseText = Callable[[str], Tree | Answer]
 Result = Tree | Answer | NestlingError
+ParseTexts = Callable[[list[str]], Iterable[Result]]
 
 MAX_LINE_BYTES = 2**24
 BYTES_WORTH_PROCESSES = 2**18  # a shorter file is done before they have paid for their start
-_BYTES_A_BLOCK = 2**12
+_BYTES_A_BLOCK = 2**13
 
 
 def is_stored(file: BinaryIO) -> bool:
@@ -61,34 +61,42 @@ def watched_lines(file: BinaryIO) -> Generator[bytes]:
             yield line
 
 
-def parse_line(parse_text: ParseText, line: str | bytes) -> Result:
-    try:
-        if isinstance(line, bytes):
-            if len(line) > MAX_LINE_BYTES:
-                raise TextTooLongError(
-                    f"the line is longer than {MAX_LINE_BYTES:,} bytes; give one text a line"
-                )
-            line = line.decode("utf-8-sig").rstrip("\r\n")
-        return parse_text(line)
-    except UnicodeDecodeError:
-        return DataError("the line is not UTF-8; save the file as UTF-8")
-    except TextTooLongError as refusal:
-        return refusal
+def parse_in_threads(
+    parse_texts: ParseTexts, lines: Iterable[str | bytes], threads: int, is_live: bool
+) -> Iterator[Result]:
+    from nestling.runtime.pools import in_threads
+
+    blocks = ([line] for line in lines) if is_live else _blocks(lines)
+    return chain.from_iterable(in_threads(partial(_parse_block, parse_texts), blocks, threads))
 
 
 def parse_in_processes(
-    open_parser: Callable[[], ParseText], lines: Iterable[str | bytes], processes: int
+    open_parser: Callable[[], ParseTexts], lines: Iterable[str | bytes], processes: int
 ) -> Iterator[Result]:
     from nestling.runtime.pools import in_processes
 
     return chain.from_iterable(in_processes(partial(_block_parser, open_parser), _blocks(lines), processes))
 
 
-def _block_parser(
-    open_parser: Callable[[], ParseText],
-) -> Callable[[list[str | bytes]], list[Result]]:
-    parse_text = open_parser()
-    return lambda block: [parse_line(parse_text, line) for line in block]
+def _block_parser(open_parser: Callable[[], ParseTexts]) -> Callable[[list[str | bytes]], list[Result]]:
+    return partial(_parse_block, open_parser())
+
+
+def _parse_block(parse_texts: ParseTexts, block: list[str | bytes]) -> list[Result]:
+    texts = list(map(_text_of, block))
+    results = iter(parse_texts([text for text in texts if isinstance(text, str)]))
+    return [next(results) if isinstance(text, str) else text for text in texts]
+
+
+def _text_of(line: str | bytes) -> str | NestlingError:
+    if isinstance(line, str):
+        return line
+    if len(line) > MAX_LINE_BYTES:
+        return TextTooLongError(f"the line is longer than {MAX_LINE_BYTES:,} bytes; give one text a line")
+    try:
+        return line.decode("utf-8-sig").rstrip("\r\n")
+    except UnicodeDecodeError:
+        return DataError("the line is not UTF-8; save the file as UTF-8")
 
 
 def _blocks(lines: Iterable[str | bytes]) -> Iterator[list[str | bytes]]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from nestling.calls.answers import Answer
 from nestling.cli.lines import Result
-from nestling.cli.options import warn
+from nestling.cli.messages import warn
 from nestling.dataset import Dataset, Example, Finding, Place
 from nestling.errors import NestlingError
 from nestling.tree import Tree

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nestling.cli.options import AllOption, FormatOption, JsonOption, LanguageOption, warn
+from nestling.cli.messages import warn
+from nestling.cli.options import AllOption, FormatOption, JsonOption, LanguageOption
 
 if TYPE_CHECKING:
     from nestling.scoring import Scores

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from nestling.cli.options import DataPaths, FormatOption, LanguageOption, say, warn
+from nestling.cli.messages import say, warn
+from nestling.cli.options import DataPaths, FormatOption, LanguageOption
 
 
 def split(

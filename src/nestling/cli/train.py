@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from nestling.cli.options import ConfigOption, DataPaths, EncoderOption, FormatOption, LanguageOption, say
+from nestling.cli.messages import say
+from nestling.cli.options import ConfigOption, DataPaths, EncoderOption, FormatOption, LanguageOption
 from nestling.settings import Family, Settings, preset_names
 
 

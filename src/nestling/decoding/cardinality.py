@@ -10,23 +10,25 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 
 from nestling.calls.tools import Parameter
-from nestling.decoding.cky import Choice, Grammar, span_index
+from nestling.decoding.cky import Choice
+from nestling.decoding.grammar import Grammar
 from nestling.decoding.posterior import tree_score
+from nestling.decoding.span_scores import SpanScores
 from nestling.decoding.steps import BANNED, Array
 from nestling.schema import Schema
 from nestling.tree import NO_INTENT, Label
 
 _MOST_BRANCHINGS = 12  # past them the best tree so far stands, and its calls leave out the surplus
 
-Node = tuple[Label, int] | None  # a label on a span; None is the root
+Node = tuple[Label, int, int] | None  # a label on a span; None is the root
 
 
 class CardinalitySearch:
     def __init__(self, schema: Schema, grammar: Grammar, chains_with: Mapping[Label, Sequence[int]]) -> None:
         self._schema, self._grammar, self._chains_with = schema, grammar, chains_with
 
-    def best(self, search: Callable[[Array, Array], Choice], roots: Array, nodes: Array) -> Choice:
-        choice, order = search(roots, nodes), count()
+    def best(self, search: Callable[[Array, SpanScores], Choice], roots: Array, spans: SpanScores) -> Choice:
+        choice, order = search(roots, spans), count()
         bans: tuple[Node, ...] = ()
         waiting: list[tuple[float, int, Choice, tuple[Node, ...], tuple[int, ...]]] = []
         banned_roots: tuple[int, ...] = ()
@@ -35,12 +37,14 @@ class CardinalitySearch:
                 break
             for node in fault:
                 own_bans, own_banned = (*bans, node), banned_roots + (choice.root,) * (node is None)
-                own_roots, own_nodes = roots.copy(), nodes.copy()
+                own_roots = roots.copy()
                 own_roots[list(own_banned)] += BANNED
-                for label, span in filter(None, own_bans):
-                    own_nodes[span, self._chains_with[label]] = BANNED
-                found = search(own_roots, own_nodes)
-                score = tree_score(self._grammar, found, own_roots, own_nodes)
+                own_spans = spans.with_bonuses(
+                    (start, end, self._chains_with[label], BANNED)
+                    for label, start, end in filter(None, own_bans)
+                )
+                found = search(own_roots, own_spans)
+                score = tree_score(self._grammar, found, own_roots, own_spans)
                 heapq.heappush(waiting, (-score, next(order), found, own_bans, own_banned))
             *_, choice, bans, banned_roots = heapq.heappop(waiting)
         return choice
@@ -55,7 +59,7 @@ class CardinalitySearch:
             while enclosing[-1][0] <= start:
                 enclosing.pop()
             for label in self._schema.chains[chain - 1]:
-                (_, parent, owner), node = enclosing[-1], (label, span_index(start, end))
+                (_, parent, owner), node = enclosing[-1], (label, start, end)
                 if label.kind == "intent":
                     calls, parameter = calls + 1, tools.get(label)
                 elif owner is None:  # shared between calls

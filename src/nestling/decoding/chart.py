@@ -1,19 +1,25 @@
 """The span family's decoder: a score for every span and chain, then the best tree by CKY."""
 
 import math
+from collections import defaultdict
 
 import numpy as np
 
 from nestling.decoding.cardinality import CardinalitySearch
-from nestling.decoding.cky import Chains, Choice, Grammar, all_spans, best_tree, greedy_tree, span_index
+from nestling.decoding.cky import Chains, Choice, best_tree, greedy_tree
+from nestling.decoding.grammar import Grammar
 from nestling.decoding.posterior import log_posterior, tree_score
 from nestling.decoding.pruning import best_tree_without_edges
-from nestling.decoding.steps import BANNED, Array, Arrays, Constraints, Request, Steps, Words, probability
+from nestling.decoding.siblings import SiblingSearch
+from nestling.decoding.span_scores import SpanScores, all_spans
+from nestling.decoding.steps import Array, Arrays, Constraints, Request, Steps, Words, probability
 from nestling.decoding.subwords import SpecialTokens
 from nestling.outline import Outline
 from nestling.schema import Schema
 from nestling.settings import Settings
-from nestling.tree import Span
+from nestling.tree import Label, Span
+
+KEPT_SPANS = "kept"  # a graph that scores only some spans lists them under this name
 
 _HIGHEST_SCORE = 70.0  # whose exponent, summed over classes, still fits float32
 _FEW_EXAMPLES = 200
@@ -34,15 +40,17 @@ class ChartDecoder:
         self.grammar = Grammar.of(schema, settings.span.unseen_penalty, settings.span.edges)
         # Edge scores fill spans x labels x labels.
         self.max_words = 100 if settings.span.edges else 256
-        self._every_class = np.ones(1 + len(schema.chains), np.float32)
-        self._chains_with = {
-            label: [index for index, chain in enumerate(schema.chains, 1) if label in chain]
-            for label in schema.inner
-        }
+        self._chains_with: dict[Label, list[int]] = defaultdict(list)
+        for index, chain in enumerate(schema.chains, 1):
+            for label in set(chain):
+                self._chains_with[label].append(index)
         self._cardinality = (
             CardinalitySearch(schema, self.grammar, self._chains_with) if schema.tools else None
         )
         self._is_crf = is_crf(settings)
+        self._siblings = None
+        if self._is_crf and schema.siblings and settings.span.sibling_penalty:
+            self._siblings = SiblingSearch(schema, self.grammar, settings.span.sibling_penalty)
 
     def inputs(self, words: Words) -> Arrays:
         starts, ends = all_spans(len(words))
@@ -51,49 +59,59 @@ class ChartDecoder:
     def decode(self, words: Words, constraints: Constraints) -> Steps[Outline]:
         inputs = self.inputs(words)
         scores = yield Request("scores", inputs)
-        spans = len(inputs["starts"])
+        count = len(inputs["starts"])
         every_root = scores["roots"] - self._root_penalties
         roots = (
             every_root if constraints.roots is None else every_root + constraints.root_mask(len(every_root))
         )
-        nodes = scores["nodes"][:spans].copy() if constraints.hints else scores["nodes"][:spans]
-        for label, start, end, weight, *_ in constraints.hints:
-            nodes[span_index(start, end), self._chains_with[label]] += self._gazetteer_bonus * (weight or 1)
-        allowed = nodes.copy() if constraints.banned else nodes
-        for label in constraints.banned:
-            allowed[:, self._chains_with[label]] = BANNED
+        allowed = spans = SpanScores(len(words), scores["nodes"][:count], scores.get(KEPT_SPANS))
+        if constraints.hints:
+            allowed = spans = spans.with_bonuses(
+                (start, end, self._chains_with[label], self._gazetteer_bonus * (weight or 1))
+                for label, start, end, weight, *_ in constraints.hints
+            )
+        if constraints.banned:
+            allowed = spans.without([own for label in constraints.banned for own in self._chains_with[label]])
 
-        def search(roots: Array, nodes: Array) -> Choice:
+        def search(roots: Array, spans: SpanScores) -> Choice:
             if self._greedy:
-                return greedy_tree(self.grammar, len(words), roots, nodes)[0]
+                return greedy_tree(self.grammar, len(words), roots, spans.in_order())
             if "edges" in scores:
-                return best_tree(self.grammar, len(words), roots, nodes, scores["edges"][:spans])
-            return best_tree_without_edges(self.grammar, len(words), roots, nodes)
+                return best_tree(self.grammar, len(words), roots, spans.in_order(), scores["edges"][:count])
+            return best_tree_without_edges(self.grammar, roots, spans)
 
         choice = (
             self._cardinality.best(search, roots, allowed) if self._cardinality else search(roots, allowed)
         )
         # A limit must not raise the confidence, so the tree that it shut out still counts.
-        rivals = [] if constraints.roots is None else search(every_root, nodes).chains
-        return self._outline(choice, rivals, len(words), every_root, nodes)
+        rivals = [] if constraints.roots is None else search(every_root, spans).chains
+        if self._siblings is None or (better := self._siblings.best(choice, allowed)) == choice:
+            return self._outline(choice, rivals, every_root, spans)
+        # The tree that lost by its siblings keeps only a part of its share, and the others gain by that.
+        outline = self._outline(better, [*rivals, *choice.chains], every_root, spans)
+        lost = probability(log_posterior(self.grammar, choice, [*rivals, *better.chains], every_root, spans))
+        lost *= 1 - probability(self._siblings.cost(better) - self._siblings.cost(choice))
+        return outline._replace(confidence=min(1.0, (outline.confidence or 0.0) / max(1 - lost, 1e-9)))
 
-    def _outline(self, choice: Choice, rivals: Chains, length: int, roots: Array, nodes: Array) -> Outline:
+    def _outline(self, choice: Choice, rivals: Chains, roots: Array, spans: SpanScores) -> Outline:
         """A node's confidence sums the chains on its span that hold its label."""
         found = []
-        for start, end, chain in choice.chains:
-            weights = np.exp(np.minimum(nodes[span_index(start, end)], _HIGHEST_SCORE)).tolist()
-            for label in self._schema.chains[chain - 1]:  # "no node" weighs 1, so no total is 0
-                weight = sum([weights[own] for own in self._chains_with[label]])
-                found.append(Span(label, start, end, min(1.0, weight / sum(weights))))
+        if choice.chains:
+            weights = _weights(np.array([spans.of_span(start, end) for start, end, _ in choice.chains]))
+            for row, total in enumerate(weights.sum(1).tolist()):  # "no node" weighs 1, so no total is 0
+                start, end, chain = choice.chains[row]
+                for label in self._schema.chains[chain - 1]:
+                    weight = sum([weights.item(row, own) for own in self._chains_with[label]])
+                    found.append(Span(label, start, end, min(1.0, weight / total)))
         root_scores = roots.tolist()
         peak = max(root_scores)  # for so few, `log_softmax` spends more on NumPy's calls than on the sums
         root_total = peak + math.log(sum([math.exp(score - peak) for score in root_scores]))
         if self._is_crf:
-            whole = log_posterior(self.grammar, choice, rivals, length, roots, nodes)
+            whole = log_posterior(self.grammar, choice, rivals, roots, spans)
         else:  # each span's class is decided on its own
-            nodes = np.minimum(nodes, _HIGHEST_SCORE)
-            totals = np.exp(nodes) @ self._every_class
-            whole = tree_score(self.grammar, choice, roots, nodes) - root_total - float(np.log(totals).sum())
+            capped = SpanScores(spans.length, np.minimum(spans.nodes, _HIGHEST_SCORE))
+            total = root_total + float(np.log(_weights(spans.nodes).sum(1)).sum())
+            whole = tree_score(self.grammar, choice, roots, capped) - total
         probabilities = tuple([math.exp(score - root_total) for score in root_scores])
         return Outline(self._schema.roots[choice.root], tuple(found), probability(whole), probabilities)
 
@@ -102,6 +120,11 @@ def is_crf(settings: Settings) -> bool:
     """Whether a tree's probability is its share among all trees."""
     span = settings.span
     return settings.model == "span" and span.crf_loss and not span.edges and not span.greedy
+
+
+def _weights(scores: Array) -> Array:
+    weights: Array = np.exp(np.minimum(scores, _HIGHEST_SCORE))
+    return weights
 
 
 def _rarity(schema: Schema) -> Array:

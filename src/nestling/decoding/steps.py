@@ -1,16 +1,17 @@
 """The seam between a decoder and whatever runs the network.
 
 A decoder is a generator: it yields a request, is sent the network's scores, and returns its result. So one
-decoder runs on ONNX Runtime one text at a time, and on torch with many texts in step.
+decoder runs on ONNX Runtime and on torch, for one text or for many in step.
 """
 
 import math
-from collections.abc import Callable, Generator, Hashable, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nestling.errors import TextTooLongError
 from nestling.outline import Outline
 from nestling.tree import Label, Span
 
@@ -68,6 +69,26 @@ def run(steps: Steps[Result], answer: Callable[[Request], Arrays]) -> Result:
     except StopIteration as finished:
         result: Result = finished.value
         return result
+
+
+def run_together(
+    steps: Sequence[Steps[Result]],
+    answer_all: Callable[[Mapping[int, Request]], Iterable[tuple[int, Arrays]]],
+) -> list[Result | TextTooLongError]:
+    """Each round's requests are answered together, in any order. A refusal takes the place of its result."""
+    results: dict[int, Result | TextTooLongError] = {}
+    replies: Iterable[tuple[int, Any]] = [(number, None) for number in range(len(steps))]
+    while len(results) < len(steps):
+        waiting = {}
+        for number, reply in replies:
+            try:
+                waiting[number] = steps[number].send(reply)
+            except StopIteration as finished:
+                results[number] = finished.value
+            except TextTooLongError as refusal:
+                results[number] = refusal
+        replies = answer_all(waiting)
+    return [results[number] for number in range(len(steps))]
 
 
 def remembering(steps: Steps[Result], memory: dict[Hashable, Arrays]) -> Steps[Result]:

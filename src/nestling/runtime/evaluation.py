@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from nestling.calls.answers import Answer
 from nestling.calls.comparing import array_paths, same_calls, with_arrays
 from nestling.dataset import Example
 from nestling.decoding.options import ParseOptions
-from nestling.errors import TextTooLongError, or_refusal
+from nestling.errors import TextTooLongError
 from nestling.runtime.parser import Parser, model_of
-from nestling.runtime.pools import in_threads
+from nestling.runtime.pools import in_blocks
 from nestling.schema import Schema
 from nestling.scoring import Prediction
 from nestling.tree import Label, Tree
@@ -22,17 +23,27 @@ def predict(parser: Parser, gold: Sequence[Example], threads: int | None = None)
     """The tree of each raw text, or its answer where the example has calls; None where it is refused."""
     model = model_of(parser)
 
-    def attempt(example: Example) -> Tree | Answer:
-        text, options = example.tree.text, ParseOptions(now=example.now)
+    def prediction(example: Example, tree: Tree) -> Tree | Answer:
         if example.calls is None:
-            return as_far_as_given(model.parse(text, options).tree, example, model.pipeline.schema)
-        answer = model.call(text, options)
+            return as_far_as_given(tree, example, model.pipeline.schema)
+        answer = model.answer(tree)
         if model.pipeline.schema.tools or same_calls(example.calls, answer.guess):
             return answer
         arrays = array_paths(example.calls)  # a model of trees cannot tell one value from an array of one
         return replace(answer, guess=tuple(with_arrays(call, arrays) for call in answer.guess))
 
-    results = list(in_threads(lambda example: or_refusal(attempt, example), gold, threads))
+    def attempt(block: list[Example]) -> list[Tree | Answer | TextTooLongError]:
+        trees = [
+            tree
+            for (now, *_), examples in groupby(block, lambda own: (own.now, own.now and own.now.tzinfo))
+            for tree in model.parse_block([own.tree.text for own in examples], ParseOptions(now=now))
+        ]
+        return [
+            tree if isinstance(tree, TextTooLongError) else prediction(example, tree)
+            for example, tree in zip(block, trees, strict=True)
+        ]
+
+    results = list(in_blocks(attempt, gold, threads))
     refused = [
         (example, why)
         for example, why in zip(gold, results, strict=True)

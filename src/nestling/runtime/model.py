@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,9 @@ from nestling.calls.grammar import required_enums
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.options import NO_OPTIONS, ParseOptions
 from nestling.decoding.pipeline import Parse, Pipeline
-from nestling.decoding.steps import Array, run
+from nestling.decoding.steps import Array, Steps, run, run_together
 from nestling.decoding.value_lists import CallGazetteers
-from nestling.errors import ModelError, OptionError, TextTooLongError, or_refusal
+from nestling.errors import ModelError, OptionError, TextTooLongError
 from nestling.runtime.folder import (
     GAZETTEER,
     checked_file,
@@ -23,7 +24,7 @@ from nestling.runtime.folder import (
     read_tokenizer,
 )
 from nestling.runtime.manifest import Manifest
-from nestling.runtime.pools import in_threads
+from nestling.runtime.pools import in_blocks
 from nestling.runtime.session import Device, Graphs
 from nestling.settings import Settings
 from nestling.tree import Tree
@@ -76,11 +77,21 @@ class Model:
         return f"{self._folder} ({settings.model} on {settings.encoder}, trained on {examples:,} examples)"
 
     def parse(self, text: str, options: ParseOptions = NO_OPTIONS) -> Parse:
+        return run(self._steps(text, options), self.graphs)
+
+    def parse_block(
+        self, texts: Iterable[str], options: ParseOptions = NO_OPTIONS
+    ) -> list[Tree | TextTooLongError]:
+        """In batches, where the graph takes them. The refusal stands in for a text that is too long."""
+        parses = run_together([self._steps(text, options) for text in texts], self.graphs.answer_all)
+        return [parse if isinstance(parse, TextTooLongError) else parse.tree for parse in parses]
+
+    def _steps(self, text: str, options: ParseOptions) -> Steps[Parse]:
         if not isinstance(text, str):
             raise TypeError(f"parse takes one str, not {type(text).__name__}; parse_many takes several")
         reference_time = self._values.reference_time(options.now, options.zone)
         lists = None if options.values is None else self._call_gazetteers.of(options.values)
-        parse = run(self.pipeline.parse(text, options, lists), self.graphs)
+        parse = yield from self.pipeline.parse(text, options, lists)
         self._values.fill(parse.tree, reference_time, lists)
         if parse.embedding is not None:  # a text with no words has none, and its tree is certain
             self._judge(parse.tree, parse.embedding, parse.intent_probability)
@@ -93,20 +104,20 @@ class Model:
         return self._values.answer(tree)
 
     def parse_each(
-        self, texts: Iterable[str], threads: int | None = None
+        self, texts: Iterable[str], options: ParseOptions = NO_OPTIONS, threads: int | None = None
     ) -> Iterator[Tree | TextTooLongError]:
         """With the refusal in place of each text that is too long."""
-        return in_threads(lambda text: or_refusal(lambda: self.parse(text).tree), texts, threads)
+        return in_blocks(partial(self.parse_block, options=options), texts, threads)
 
     def _judge(self, tree: Tree, embedding: Array, intent_probability: float) -> None:
         """Fills in a new tree, which nobody holds yet: a copy would be checked all over again."""
         is_far = self.scope is not None and self.scope.distance(embedding) > self._scope_threshold
         is_far = is_far or intent_probability < self._least_intent
         is_far = is_far and not (self._telling and _is_mostly_arguments(tree, self._telling))
-        left = 1.0  # only one of these trees can be right
+        left = 1.0  # only one of these trees can be right, and none is likelier than the first
         for own in (tree, *tree.alternatives):
             object.__setattr__(own, "confidence", min(self.manifest.calibration(own.confidence or 0.0), left))
-            left = round(left - (own.confidence or 0.0), 4)
+            left = min(round(left - (own.confidence or 0.0), 4), tree.confidence or 0.0)
         object.__setattr__(tree, "out_of_scope", bool(is_far) or tree.label in self.pipeline.marked_intents)
 
 

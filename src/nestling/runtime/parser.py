@@ -7,8 +7,8 @@ from pathlib import Path
 
 from nestling.calls.answers import Answer
 from nestling.decoding.options import ParseOptions, ValueLists
+from nestling.errors import TextTooLongError
 from nestling.runtime.model import Model, open_model
-from nestling.runtime.pools import in_threads
 from nestling.runtime.session import Device
 from nestling.tree import Tree
 from nestling.values.filling import Resolver
@@ -49,11 +49,14 @@ class Parser:
         values: ValueLists | None = None,
         threads: int | None = None,
     ) -> Iterator[Tree]:
-        """The trees of many texts, lazily and in order; on all cores unless `threads` says otherwise."""
+        """The trees of many texts, lazily and in order; on all cores unless `threads` says otherwise.
+
+        A list is parsed in batches, and so faster than a generator.
+        """
         if isinstance(texts, str):
             raise TypeError("parse_many takes several texts; parse takes one")
         options = ParseOptions(intents, alternatives, now, zone, values)
-        return in_threads(lambda text: self._model.parse(text, options).tree, texts, threads)
+        return _unless_refused(self._model.parse_each(texts, options, threads))
 
     def call(
         self,
@@ -70,6 +73,13 @@ class Parser:
     def __repr__(self) -> str:
         settings, labels = self._model.pipeline.settings, self._model.pipeline.schema.labels
         return f"<nestling.Parser: {settings.model} on {settings.encoder}, {len(labels)} labels>"
+
+
+def _unless_refused(results: Iterable[Tree | TextTooLongError]) -> Iterator[Tree]:
+    for result in results:
+        if isinstance(result, TextTooLongError):
+            raise result
+        yield result
 
 
 def load(

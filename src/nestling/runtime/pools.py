@@ -1,13 +1,15 @@
 """Lazy maps over all cores, which keep the order and read only a little ahead."""
 
+import math
 import os
 import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, TypeVar
 
 from nestling.errors import NestlingError, OptionError
@@ -17,20 +19,44 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _AHEAD = 4  # items for each worker
+_LARGEST_BLOCK = 500
 _made_here: list[Callable[[Any], Any]] = []  # in a worker process: its function
 
 
 def in_threads(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int | None
 ) -> Iterator[Result]:
-    threads = usable_cpus() if threads is None else threads
-    if threads < 1:
-        raise OptionError(f"threads must be 1 or more, not {threads}")
-    if threads == 1:
+    if (threads := _count_of(threads)) == 1:
         yield from map(function, items)
         return
     with ThreadPoolExecutor(threads) as pool:
         yield from _in_order(lambda item: pool.submit(function, item), items, _AHEAD * threads)
+
+
+def in_blocks(
+    function: Callable[[list[Item]], list[Result]], items: Iterable[Item], threads: int | None
+) -> Iterator[Result]:
+    """A collection is shared evenly among the threads. A stream may be live, so it goes item by item."""
+    threads, size, remaining = _count_of(threads), 1, iter(items)
+    if isinstance(items, Sized) and len(items):
+        size = math.ceil(len(items) / (threads * math.ceil(len(items) / (threads * _LARGEST_BLOCK))))
+
+    def attempt(block: list[Item]) -> Iterable[Result]:
+        try:
+            return function(block)
+        except Exception:
+            if not block[1:]:
+                raise
+            return (function([item])[0] for item in block)  # so that the fault is raised in its own place
+
+    for results in in_threads(attempt, iter(lambda: list(islice(remaining, size)), []), threads):
+        yield from results
+
+
+def _count_of(threads: int | None) -> int:
+    if threads is not None and threads < 1:
+        raise OptionError(f"threads must be 1 or more, not {threads}")
+    return threads or usable_cpus()
 
 
 def in_processes(

@@ -1,15 +1,21 @@
 """The one place that opens and runs ONNX Runtime sessions."""
 
 import os
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from nestling.decoding.steps import Arrays, Request
+import numpy as np
+
+from nestling.decoding.steps import SUBWORD_IDS, Arrays, Request
 from nestling.errors import OptionError
 
 Device = Literal["cpu", "cuda"]
 
+BATCH_AXIS = "texts"  # only a graph whose texts cannot affect each other has an axis of this name
+
+_SUBWORDS_A_BATCH = 256
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _SLOWER_FUSIONS = {"cpu": ["SkipLayerNormFusion"], "cuda": []}  # it costs a tenth of a short text's pass
 
@@ -40,20 +46,35 @@ def open_session(path: Path, device: Device = "cpu") -> Any:
 
 
 class Graphs:
-    """A network's exported graphs, answering a decoder's requests one text at a time.
-
-    Never a batch: 8-bit activations are scaled over the whole input, so neighbours would change a tree.
-    """
+    """A network's exported graphs, answering a decoder's requests."""
 
     def __init__(self, paths: Mapping[str, Path], device: Device = "cpu") -> None:
-        self._graphs = {}
+        self._graphs, self._batching = {}, set()
         for name, path in paths.items():
             session = open_session(path, device)
             inputs = [argument.name for argument in session.get_inputs()]
             outputs = [argument.name for argument in session.get_outputs()]
             self._graphs[name] = session, inputs, outputs
+            if session.get_inputs()[0].shape[0] == BATCH_AXIS:
+                self._batching.add(name)
 
     def __call__(self, request: Request) -> Arrays:
         session, inputs, outputs = self._graphs[request.graph]
         scores = session.run(outputs, {name: request.inputs[name][None] for name in inputs})
         return {name: batch[0] for name, batch in zip(outputs, scores, strict=True)}
+
+    def answer_all(self, requests: Mapping[int, Request]) -> Iterator[tuple[int, Arrays]]:
+        """In any order. Requests of one shape make a batch, which needs no padding."""
+        alike = defaultdict(list)
+        for number, request in requests.items():
+            if request.graph in self._batching:
+                alike[request.graph, tuple(map(len, request.inputs.values()))].append(number)
+            else:
+                yield number, self(request)
+        for (graph, _), numbers in alike.items():
+            session, inputs, outputs = self._graphs[graph]
+            size = max(1, _SUBWORDS_A_BATCH // len(requests[numbers[0]].inputs[SUBWORD_IDS]))
+            for batch in (numbers[start : start + size] for start in range(0, len(numbers), size)):
+                stacked = {name: np.array([requests[own].inputs[name] for own in batch]) for name in inputs}
+                for number, *scores in zip(batch, *session.run(outputs, stacked), strict=True):
+                    yield number, dict(zip(outputs, scores, strict=True))

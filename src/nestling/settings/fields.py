@@ -73,6 +73,7 @@ class SpanSettings:
     tagging_loss: bool = True
     edges: bool = False
     unseen_penalty: Amount = 4.0  # on a label under a parent that it never had in training
+    sibling_penalty: Amount = 2.0  # on children that their parent never had together
     rare_penalty: Amount = 0.0  # on a root with few examples; it fades as the data grows
     gazetteer_bonus: Amount = 4.0  # for a span that a value list or a regex points out
     greedy: bool = False

@@ -46,6 +46,11 @@ class Job:
     def distils(self) -> bool:
         return bool(self.messages or self.settings.distillation.augmented_texts)
 
+    @property
+    def learns_trees(self) -> bool:
+        """Whether it is the span model, on labelled trees and not on calls or templates."""
+        return self.settings.model == "span" and not self.tools and not templates_of(self.examples)
+
     @cached_property
     def chooses_intents(self) -> bool:
         """Whether the intents that are joined by `+` are learnt one by one."""
@@ -68,6 +73,8 @@ class Job:
         )
         if (templates := templates_of(examples)) and not self.tools and not self.chooses_intents:
             schema = with_template_choices(schema, templates, can_choose=self.settings.model == "span")
+        if self.learns_trees and not self.chooses_intents and not schema.has_entities_alone:
+            schema = schema.with_siblings(outlines)
         if len(schema.labels) == 1 and not schema.inner and not schema.choices:
             raise DataError("there is nothing to learn: the examples need two intents, or a slot")
         return Pipeline(

@@ -15,7 +15,7 @@ from nestling.alignment.trees import Alignment
 from nestling.calls.names import spoken
 from nestling.dataset import Dataset, Example
 from nestling.decoding.chart import ChartDecoder
-from nestling.decoding.cky import all_spans
+from nestling.decoding.span_scores import all_spans
 from nestling.decoding.steps import SUBWORD_IDS, Array, Request, log_softmax
 from nestling.errors import DataError
 from nestling.settings import LSTM

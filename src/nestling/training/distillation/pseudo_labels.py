@@ -113,7 +113,7 @@ class _Teacher:
         with self._reporter.bar("Labelling", 0, len(processes.shard(places))):
             for start in self._budget.cut_short(name, starts, _SHARE_OF_TIME, processes.gather):
                 own = processes.shard(places[start : start + _TEXTS_A_STEP])
-                for place, tree in zip(own, self._model.parse_each(map(texts.__getitem__, own)), strict=True):
+                for place, tree in zip(own, self._model.parse_each([texts[at] for at in own]), strict=True):
                     trees[place] = tree
                     self._reporter.advance()
         trees = {place: tree for share in processes.gather(trees) for place, tree in share.items()}

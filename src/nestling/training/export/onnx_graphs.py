@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import Arrays, Constraints, Request, run
 from nestling.errors import ModelError, SettingsError
-from nestling.runtime.session import Graphs
+from nestling.runtime.session import BATCH_AXIS, Graphs
 from nestling.training.networks.base import Network
 from nestling.training.networks.inference import answer
 from nestling.training.networks.padding import padded
@@ -44,24 +44,26 @@ def export_graphs(
     examples = exchanges(network, pipeline, ["a b c d e"])
     traced = {request.graph: (request, scores) for request, scores in examples}
     paths = {graph: folder / f"{graph}.onnx" for graph in traced}
+    batch = {0: BATCH_AXIS} if network.takes_batches else {}
     for graph, (request, scores) in traced.items():
-        arrays = {**request.inputs, **scores}
+        outputs, rows = [*scores, *network.only_exported], [request.inputs] * (1 + network.takes_batches)
         with quietly():
             # Not the newer exporter, which takes seven times as long and writes local paths into the graph.
             torch.onnx.export(
                 _Graph(network, request).eval(),
-                tuple(padded([request.inputs], torch.device("cpu")).values()),
+                tuple(padded(rows, torch.device("cpu")).values()),
                 paths[graph],
                 input_names=list(request.inputs),
-                output_names=list(scores),
-                dynamic_axes={name: {1: f"{name}_length"} for name in arrays},
+                output_names=outputs,
+                dynamic_axes={name: {**batch, 1: f"{name}_length"} for name in (*request.inputs, *outputs)},
                 opset_version=18,
                 dynamo=False,
             )
     graphs = Graphs(paths)
     for request, scores in expected:
-        for name, got in graphs(request).items():
-            if got.shape != scores[name].shape or not np.allclose(got, scores[name], rtol=1e-2, atol=1e-2):
+        answered = graphs(request)
+        for name, wanted in network.as_exported(scores, answered).items():
+            if answered[name].shape != wanted.shape or not np.allclose(answered[name], wanted, 1e-2, 1e-2):
                 raise ModelError(f"the exported network differs from the trained one, in its {name!r} scores")
     return paths
 

@@ -1,8 +1,10 @@
-"""Dynamic quantisation: rounding an exported graph's weights to 8 bits.
+"""Quantisation: rounding an exported graph's weights to 8 bits.
 
 At run time a matrix's input is rounded too, on one scale. Transformers have a few channels that are many
 times larger than the rest, and would take up the whole range. Those are scaled down, and their weights up;
 where they are larger still, they go past the 8-bit product, in float, which is slower.
+
+The scale is measured on each input, or is fixed here, so that the texts of a batch cannot affect each other.
 """
 
 from collections import Counter, defaultdict
@@ -12,7 +14,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx.helper import make_node
+from onnx.helper import make_node, make_opsetid
 from onnx.numpy_helper import from_array, to_array
 
 from nestling.decoding.steps import Array, Request
@@ -23,10 +25,12 @@ _LEAST_WEIGHTS = 40_000  # smaller matrices, most output layers among them, stay
 _FLOAT_CHANNELS = 8
 _LEAST_TO_SCALE, _LEAST_TO_BYPASS = 1.8, 12  # the largest channel, against the largest past the outliers
 _SHARE_SCALED = 0.6  # the power of a channel's excess that its weights take over
+_LARGEST_WEIGHT = 64  # half the range, since full-range products overflow on CPUs without VNNI
+_ONNX_RUNTIME = "com.microsoft"
 
 
-def quantise(source: Path, target: Path, requests: Sequence[Request]) -> None:
-    """`requests` are typical inputs of the graph, which show its outlying channels."""
+def quantise(source: Path, target: Path, requests: Sequence[Request], fixes_scales: bool) -> None:
+    """`requests` are typical inputs of the graph, which show its outlying channels and its ranges."""
     import_onnxruntime()
     from onnxruntime.quantization import quantize_dynamic
 
@@ -34,14 +38,9 @@ def quantise(source: Path, target: Path, requests: Sequence[Request]) -> None:
     large = {
         weight.name: weight for weight in model.graph.initializer if np.prod(weight.dims) >= _LEAST_WEIGHTS
     }
-    products: dict[str, list[onnx.NodeProto]] = defaultdict(list)  # by their input
-    readers = Counter(name for node in model.graph.node for name in node.input)
-    for node in model.graph.node:
-        # A shared matrix cannot be scaled to suit one input.
-        if node.op_type == "MatMul" and node.input[1] in large and readers[node.input[1]] == 1:
-            products[node.input[0]].append(node)
-
-    for name, peaks in _channel_peaks(model, list(products), requests, target).items():
+    products = _products(model.graph, large)
+    for name, (lows, highs) in _channel_ranges(model, list(products), requests, target).items():
+        peaks = np.maximum(-lows, highs)
         order = np.argsort(-peaks, kind="stable")
         usual = peaks[order[min(_FLOAT_CHANNELS, len(order) - 1)]]
         if peaks.max() > _LEAST_TO_BYPASS * usual:
@@ -49,34 +48,76 @@ def quantise(source: Path, target: Path, requests: Sequence[Request]) -> None:
         elif peaks.max() > _LEAST_TO_SCALE * usual:
             excess = np.maximum(1, peaks / max(np.median(peaks), usual / 8)) ** _SHARE_SCALED
             _scale(model.graph, name, products[name], large, 1 / excess, excess)
+    if fixes_scales:
+        products = _products(model.graph, large)
+        for name, (lows, highs) in _channel_ranges(model, list(products), requests, target).items():
+            _round(model.graph, name, products[name], large, min(0, lows.min()), max(1e-6, highs.max()))
+        if all(own.domain != _ONNX_RUNTIME for own in model.opset_import):
+            model.opset_import.append(make_opsetid(_ONNX_RUNTIME, 1))
     with quietly():
         quantize_dynamic(
             model,
             target,
-            op_types_to_quantize=["MatMul", "Gather", "LSTM"],
+            op_types_to_quantize=["Gather"] if fixes_scales else ["MatMul", "Gather", "LSTM"],
             nodes_to_exclude=[node.name for node in model.graph.node if large.keys().isdisjoint(node.input)],
             per_channel=True,
             extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},  # past ONNX Runtime's own operations
-            reduce_range=True,  # full-range products overflow on CPUs without VNNI
+            reduce_range=True,  # to `_LARGEST_WEIGHT`
         )
 
 
-def _channel_peaks(
+def _products(graph: onnx.GraphProto, large: dict[str, onnx.TensorProto]) -> dict[str, list[onnx.NodeProto]]:
+    """By their input. A shared matrix is left out, since it cannot be scaled to suit one input."""
+    products: dict[str, list[onnx.NodeProto]] = defaultdict(list)
+    readers = Counter(name for node in graph.node for name in node.input)
+    for node in graph.node:
+        if node.op_type == "MatMul" and node.input[1] in large and readers[node.input[1]] == 1:
+            products[node.input[0]].append(node)
+    return products
+
+
+def _channel_ranges(
     model: onnx.ModelProto, names: list[str], requests: Sequence[Request], scratch: Path
-) -> dict[str, Array]:
-    """The largest magnitude that each channel of these tensors takes."""
+) -> dict[str, tuple[Array, Array]]:
+    """The least and the greatest value that each channel of these tensors takes."""
     if not names:
         return {}
     outputs = len(model.graph.output)
     model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     onnx.save(model, scratch)
     del model.graph.output[outputs:]
-    session, peaks = open_session(scratch), defaultdict(list)
+    session, ranges = open_session(scratch), dict.fromkeys(names, (np.array(np.inf), np.array(-np.inf)))
     for request in requests:
         inputs = {argument.name: request.inputs[argument.name][None] for argument in session.get_inputs()}
         for name, values in zip(names, session.run(names, inputs), strict=True):
-            peaks[name].append(np.abs(values).reshape(-1, values.shape[-1]).max(0))
-    return {name: np.max(seen, axis=0) for name, seen in peaks.items()}
+            rows, (lows, highs) = values.reshape(-1, values.shape[-1]), ranges[name]
+            ranges[name] = np.minimum(lows, rows.min(0)), np.maximum(highs, rows.max(0))
+    return ranges
+
+
+def _round(
+    graph: onnx.GraphProto,
+    name: str,
+    products: list[onnx.NodeProto],
+    weights: dict[str, onnx.TensorProto],
+    low: float,
+    high: float,
+) -> None:
+    """Turn each `x @ w + bias` into one product of integers. An `x` outside the range is clipped to it."""
+    step = (high - low) / 255
+    scale = _constant(graph, np.array(step, np.float32), f"{name}/step")
+    zero = _constant(graph, np.array(round(-low / step), np.uint8), f"{name}/zero")
+    _insert(graph, list(graph.node).index(products[0]), "QuantizeLinear", [name, scale, zero], f"{name}/8")
+    for product in products:
+        weight, last = weights[product.input[1]], _with_bias(graph, product)
+        steps = np.maximum(np.abs(to_array(weight)).max(0), 1e-12) / _LARGEST_WEIGHT
+        weight.CopyFrom(from_array((to_array(weight) / steps).round().astype(np.int8), weight.name))
+        inputs = [f"{name}/8", weight.name, scale, _constant(graph, steps, f"{weight.name}/steps"), zero, ""]
+        output, node = last.output[0], product.name
+        if last is not product:
+            inputs += [own for own in last.input if own != product.output[0]]
+            graph.node.remove(last)
+        product.CopyFrom(make_node("MatMulIntegerToFloat", inputs, [output], node, domain=_ONNX_RUNTIME))
 
 
 def _scale(

@@ -30,6 +30,7 @@ from nestling.training.networks.warm_start import SEEN, WarmStart
 # Modules, not distributions: onnxruntime may come as onnxruntime-gpu.
 _LIBRARIES = ("nestling", "torch", "transformers", "tokenizers", "onnx", "onnxruntime")
 _SAMPLED_TEXTS = 10  # of all lengths, on which the export is compared with torch and measured for rounding
+_RANGE_TEXTS = 64  # on which fixed scales are measured
 _TOLERATED_LOSS = 0.005  # of exact match, to 8-bit weights
 _TOLERATED_F1_LOSS = 0.03  # catches a ruined export where the dev rows are too few, or too long, to show it
 
@@ -48,16 +49,17 @@ def save_model(
 
     An `assessment` is given where the network has learnt the dev data since.
     """
-    dev, by_length = split.dev, sorted((example.tree.text for example in split.training), key=len)
-    positions = {(len(by_length) - 1) * step // (_SAMPLED_TEXTS - 1) for step in range(_SAMPLED_TEXTS)}
-    sampled = exchanges(network, pipeline, [by_length[position] for position in sorted(positions)])
+    dev, sampled = split.dev, exchanges(network, pipeline, _of_all_lengths(split.training, _SAMPLED_TEXTS))
     trained = predictions_of(pipeline, dev, parses_of(network, pipeline, [each.tree.text for each in dev]))
     graphs, precision, exported = export_graphs(network, pipeline, sampled, scratch), "float32", None
     if pipeline.settings.quantise:
         (scratch / "int8").mkdir()
         small = {name: scratch / "int8" / path.name for name, path in graphs.items()}
+        typical = [request for request, _ in sampled]
+        if network.takes_batches:
+            typical = [next(pipeline.parse(text)) for text in _of_all_lengths(split.training, _RANGE_TEXTS)]
         for name, path in graphs.items():
-            quantise(path, small[name], [request for request, _ in sampled if request.graph == name])
+            quantise(path, small[name], [own for own in typical if own.graph == name], network.takes_batches)
         parses = _parses(pipeline, Graphs(small), dev)
         if not loses_accuracy(dev, trained, predictions_of(pipeline, dev, parses)):
             graphs, precision, exported = small, "int8", parses
@@ -108,6 +110,12 @@ def save_model(
         scope.save(files[-1])
     write_model(output, manifest, files)
     return record
+
+
+def _of_all_lengths(examples: Sequence[Example], count: int) -> list[str]:
+    by_length = sorted((example.tree.text for example in examples), key=len)
+    positions = {(len(by_length) - 1) * step // (count - 1) for step in range(count)}
+    return [by_length[position] for position in sorted(positions)]
 
 
 def _parses(pipeline: Pipeline, graphs: Graphs, dev: Sequence[Example]) -> list[Parse | None]:

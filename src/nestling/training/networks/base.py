@@ -49,6 +49,8 @@ class Network(nn.Module, ABC):
 
     passes: ClassVar[float] = 1.0  # how many epochs it needs, against the span family's 1
     head_rate_share: ClassVar[float] = 1.0  # a deep head wants smaller steps than the encoder suggests
+    only_exported: tuple[str, ...] = ()  # outputs that follow the others in the exported graph
+    takes_batches = False  # once exported, of texts that need no padding
 
     @abstractmethod
     def __init__(self, encoder: Encoder, pipeline: Pipeline) -> None:
@@ -67,9 +69,13 @@ class Network(nn.Module, ABC):
     def forward(self, batch: Tensors) -> Tensor:
         """The mean loss of a padded batch of instances."""
 
+    def as_exported(self, scores: Arrays, exported: Arrays) -> Arrays:
+        """The part of torch's answer that an exported graph's answer stands for."""
+        return scores
+
 
 def is_exporting() -> bool:
-    """An exported graph reads one text, with no padding, and so can skip some work."""
+    """An exported graph reads no padding, and so can skip some work."""
     return bool(torch.jit.is_tracing())  # type: ignore[attr-defined, no-untyped-call]
 
 
@@ -78,12 +84,19 @@ def unpadded(indices: Tensor) -> Tensor:
     return indices if is_exporting() else indices.clamp(min=0)
 
 
+def row_offsets(rows: Tensor) -> Tensor:
+    """[batch, 1]: where each text begins, once rows [batch, length, width] are laid end to end."""
+    return torch.arange(rows.shape[0], device=rows.device)[:, None] * rows.shape[1]
+
+
 def pick(rows: Tensor, positions: Tensor) -> Tensor:
-    """rows [batch, length, width] at positions [batch, count], as one Gather, which is fast in ONNX."""
+    """rows [batch, length, width] at positions [batch, count], as one Gather, which is fast in ONNX.
+
+    An exported graph of several texts must have added `row_offsets`, which it need only do once.
+    """
     if is_exporting():
         return nn.functional.embedding(positions, rows.reshape(-1, int(rows.shape[-1])))
-    offsets = torch.arange(rows.shape[0], device=rows.device)[:, None] * rows.shape[1]
-    return nn.functional.embedding(unpadded(positions) + offsets, rows.flatten(0, 1))
+    return nn.functional.embedding(unpadded(positions) + row_offsets(rows), rows.flatten(0, 1))
 
 
 def mean_pooled(states: Tensor, subwords: Tensor) -> Tensor:

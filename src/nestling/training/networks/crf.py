@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor
 
-from nestling.decoding.cky import Grammar, span_index
+from nestling.decoding.grammar import Grammar
+from nestling.decoding.span_scores import span_index
 from nestling.training.networks.base import Tensors
 
 _IMPOSSIBLE = -60.0  # minus infinity would give no gradient but NaN
@@ -25,7 +26,7 @@ def log_partition(grammar: Grammar, roots: Tensor, nodes: Tensor, lengths: Tenso
     A stretch of words is its first item, a node or a bare word, and then the rest: so each tree counts once.
     """
     fit = torch.as_tensor(grammar.fit[:, 1:].T, device=nodes.device).clamp(min=_IMPOSSIBLE).exp()
-    below_chain, below_root = grammar.inside[1:].tolist(), grammar.below_root.tolist()
+    below_chain, below_root = grammar.inside[1:], grammar.below_root
     longest = int(lengths.max())
     starts = [torch.arange(longest - width) for width in range(longest)]
     by_width = torch.cat([span_index(own, own + width) for width, own in enumerate(starts, 1)])

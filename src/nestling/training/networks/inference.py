@@ -1,14 +1,13 @@
 """Parsing with a network still in torch, many texts in step."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import torch
 
 from nestling.calls.answers import Answer
 from nestling.dataset import Example
 from nestling.decoding.pipeline import Parse, Pipeline
-from nestling.decoding.steps import SENTENCE_EMBEDDING, Array, Arrays, Request
+from nestling.decoding.steps import SENTENCE_EMBEDDING, Array, Arrays, Request, run_together
 from nestling.errors import TextTooLongError
 from nestling.runtime.evaluation import as_far_as_given
 from nestling.training.networks.base import Network
@@ -60,23 +59,17 @@ def predictions_of(
 def parses_of(network: Network, pipeline: Pipeline, texts: Sequence[str]) -> list[Parse | None]:
     """None stands for a text that is too long."""
     network.eval()
+
+    def answer_all(requests: Mapping[int, Request]) -> Iterator[tuple[int, Arrays]]:
+        for graph in dict.fromkeys(request.graph for request in requests.values()):
+            own = {number: request for number, request in requests.items() if request.graph == graph}
+            yield from zip(own, answer(network, list(own.values())), strict=True)
+
     parses: list[Parse | None] = [None] * len(texts)
     for group in _like_length_groups(texts):
-        steps = {index: pipeline.parse(texts[index]) for index in group}
-        replies: dict[int, Arrays | None] = dict.fromkeys(group)
-        while replies:
-            waiting: dict[str, dict[int, Request]] = defaultdict(dict)
-            for index, reply in replies.items():
-                try:
-                    request = next(steps[index]) if reply is None else steps[index].send(reply)
-                    waiting[request.graph][index] = request
-                except StopIteration as finished:
-                    parses[index] = finished.value
-                except TextTooLongError:
-                    pass
-            replies = {}
-            for requests in waiting.values():
-                replies.update(zip(requests, answer(network, list(requests.values())), strict=True))
+        steps = [pipeline.parse(texts[index]) for index in group]
+        for index, parse in zip(group, run_together(steps, answer_all), strict=True):
+            parses[index] = None if isinstance(parse, TextTooLongError) else parse
     return parses
 
 

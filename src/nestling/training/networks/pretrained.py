@@ -86,7 +86,7 @@ class PretrainedEncoder(Encoder):
         states: Tensor = parts.dropout(parts.LayerNorm(embedded + places[: embedded.shape[1]]))
         for layer in self._layers:
             states = (
-                layer.alone(states)
+                layer.exported(states)
                 if is_exporting()
                 else layer.attending(states, states, subwords != PADDING)[0]
             )

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nestling.decoding.chart import ChartDecoder
-from nestling.decoding.cky import span_index
+from nestling.decoding.chart import KEPT_SPANS, ChartDecoder, is_crf
 from nestling.decoding.pipeline import Pipeline
+from nestling.decoding.span_scores import span_index
 from nestling.decoding.steps import SENTENCE_EMBEDDING, SUBWORD_IDS, Arrays, Words, integers
 from nestling.outline import Outline
 from nestling.schema import Schema
@@ -16,8 +16,10 @@ from nestling.training.networks.base import (
     Network,
     Rows,
     Tensors,
+    is_exporting,
     mean_pooled,
     pick,
+    row_offsets,
     summed_cross_entropy,
     unpadded,
 )
@@ -77,6 +79,9 @@ class SpanNetwork(Network):
         self.tags = (
             TaggingLoss(encoder.width, self.schema) if span.tagging_loss and self.schema.inner else None
         )
+        can_prune = self.tags is not None or not self.schema.inner
+        if can_prune and is_crf(pipeline.settings) and not isinstance(encoder, LstmEncoder):
+            self.only_exported, self.takes_batches = (KEPT_SPANS,), encoder.is_tuned
         self.choices = ChoiceHead(encoder.width, self.schema) if self.schema.choices else None
         self.edges = None
         if span.edges:
@@ -100,26 +105,33 @@ class SpanNetwork(Network):
             scores["edges"] = self.edges(spans[:, :, None, self.hidden :], children).log_softmax(-1)
         if self.choices is not None:
             scores["choices"] = self.choices(states)
-        return scores
+        return dict(sorted(scores.items(), key=lambda score: score[0] in self.only_exported))
+
+    def as_exported(self, scores: Arrays, exported: Arrays) -> Arrays:
+        return scores | {"nodes": scores["nodes"][exported[KEPT_SPANS]]} if self.only_exported else scores
 
     def _node_scores(
         self, subwords: Tensor, first: Tensor, last: Tensor, starts: Tensor, ends: Tensor
     ) -> tuple[Tensor, Tensor, Tensors]:
-        first, last = first.gather(1, unpadded(starts)), last.gather(1, unpadded(ends - 1))
-        spans, states = self.features(self.encoder, subwords, first, last)
+        scores, whole_text = {}, span_index(0, ends.amax(1, keepdim=True))
+        if is_pruned := is_exporting() and bool(self.only_exported):
+            states, kept = self.encoder(subwords), whole_text
+            if self.tags is not None:
+                kept = self.tags.likely_spans(pick(states, first + row_offsets(states)), starts, ends)
+            first, last = first.gather(1, starts.gather(1, kept)), last.gather(1, ends.gather(1, kept) - 1)
+            spans, scores[KEPT_SPANS] = self.features.pooled(states, first, last), kept
+        else:
+            first, last = first.gather(1, unpadded(starts)), last.gather(1, unpadded(ends - 1))
+            spans, states = self.features(self.encoder, subwords, first, last)
         hidden = self.activation(spans[..., : self.hidden] if self.edges is not None else spans)
-        whole_text = span_index(0, ends.amax(1, keepdim=True))
         weight, bias = self.nodes.weight, self.nodes.bias
         if self.schema.tools:
             nodes = nn.functional.linear(hidden, self.chain_labels @ weight, self.chain_labels @ bias)
         else:  # "no node" scores 0
             nodes = nn.functional.linear(hidden, weight * self.is_node[:, None], bias * self.is_node)
-        roots = self.roots(pick(hidden, whole_text))[:, 0]
-        return (
-            spans,
-            states,
-            {"roots": roots, "nodes": nodes, SENTENCE_EMBEDDING: mean_pooled(states, subwords)},
-        )
+        roots = self.roots(hidden[:, :1] if is_pruned else pick(hidden, whole_text))[:, 0]
+        embedding = mean_pooled(states, subwords)
+        return spans, states, {"roots": roots, "nodes": nodes, SENTENCE_EMBEDDING: embedding, **scores}
 
     def rows(self, schema: Schema) -> Rows:
         edges: Rows = dict.fromkeys(("edges.children_labels", "edges.parents.2"), schema.labels)

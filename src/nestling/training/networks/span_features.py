@@ -7,7 +7,7 @@ features, spans x several widths, never exist.
 import torch
 from torch import Tensor, nn
 
-from nestling.training.networks.base import Encoder, is_exporting, pick
+from nestling.training.networks.base import Encoder, is_exporting, pick, row_offsets
 from nestling.training.networks.dropout import Dropout
 from nestling.training.networks.lstm import LstmEncoder
 
@@ -34,7 +34,7 @@ class PooledFeatures(nn.Module):
 
     def pooled(self, states: Tensor, first: Tensor, last: Tensor) -> Tensor:
         if is_exporting():
-            return self._alone(states[0], first, last)
+            return self._exported(states, first, last)
         at_first, at_last, inside = self.projection(states).split(self.hidden, -1)
         if self.neighbours is not None:
             before, after = self.neighbours(states).split(self.hidden, -1)
@@ -49,18 +49,20 @@ class PooledFeatures(nn.Module):
         mean = (pick(totals, last) - pick(totals, previous)) / (last - previous)[..., None]
         return pick(at_first.float(), first) + pick(at_last.float(), last) + mean
 
-    def _alone(self, states: Tensor, first: Tensor, last: Tensor) -> Tensor:
-        """The same for one text's states [subwords, width], in half as many operations."""
+    def _exported(self, states: Tensor, first: Tensor, last: Tensor) -> Tensor:
+        """The same for texts with no padding, in half as many operations."""
         weight: Tensor = self.projection.weight
         bias: Tensor = self.projection.bias
         if self.neighbours is not None:
             weight = torch.cat([weight, self.neighbours.weight])
             bias = torch.cat([bias, torch.zeros(2 * self.hidden)])
         at_first, at_last, inside, *beside = (states @ weight.t() + bias).split(self.hidden, -1)
-        take, totals, previous = nn.functional.embedding, inside.cumsum(0), first - 1
-        spans = (take(last, totals) - take(previous, totals)) / (last - previous)[..., None]
-        spans = spans + take(first, at_first) + take(last, at_last)
-        return spans + take(previous, beside[0]) + take(last + 1, beside[1]) if beside else spans
+        totals, offsets = inside.cumsum(1), row_offsets(states)
+        first, last = first + offsets, last + offsets
+        previous = first - 1
+        spans = (pick(totals, last) - pick(totals, previous)) / (last - previous)[..., None]
+        spans = spans + pick(at_first, first) + pick(at_last, last)
+        return spans + pick(beside[0], previous) + pick(beside[1], last + 1) if beside else spans
 
 
 class LstmFeatures(PooledFeatures):

@@ -1,6 +1,10 @@
-"""An auxiliary tagging loss on each word. It teaches the encoder more of each example than a tree does."""
+"""Tags on each word. As a loss, they teach the encoder more of each example than a tree does.
+
+In use, they tell which of a long text's spans are worth scoring.
+"""
 
 from itertools import product
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +16,7 @@ from nestling.training.networks.base import PADDING, Tensors, pick
 from nestling.tree import Label
 
 _SHARE_OF_LOSS = 0.5
+_KEPT_SPANS, _KEPT_SPANS_A_WORD = 400, 8  # added up, these are all the spans of 36 words
 
 
 def tag_rows(schema: Schema) -> list[tuple[str, Label]]:
@@ -47,3 +52,18 @@ class TaggingLoss(nn.Linear):
         tags = torch.cat([place.float() @ of_label for place in places], -1).clamp(max=1)
         wrong = nn.functional.binary_cross_entropy_with_logits(scores, tags.float(), reduction="none")
         return _SHARE_OF_LOSS * wrong[batch["first"] != PADDING].sum()
+
+    def likely_spans(self, words: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
+        """The indices of each text's likeliest spans, the whole text first. No text is padded.
+
+        A node's first word opens a node, and all its words lie in one.
+        """
+        inside, opening = (
+            own.sum(2).clamp(1e-6, 1).log() for own in self(words).sigmoid().split(len(self._labels), 2)
+        )
+        totals = inside.cumsum(1)
+        scores = (opening + inside - totals).gather(1, starts) + totals.gather(1, ends - 1)
+        length, spans = (torch._shape_as_tensor(own)[1] for own in (words, starts))
+        count: Any = torch.minimum(spans, _KEPT_SPANS + _KEPT_SPANS_A_WORD * length)
+        kept: Tensor = scores.masked_fill(ends - starts == length, 1).topk(count).indices
+        return kept

@@ -1,7 +1,7 @@
 """A Hugging Face encoder's layers, run by us on its own weights.
 
-The library's forward pass exports to hundreds of small operations on shapes and masks, which one unpadded
-text does not need; and on a CPU its attention trains slowly, in float32 and with torch's own dropout.
+The library's forward pass exports to hundreds of small operations on shapes and masks, which unpadded
+texts do not need; and on a CPU its attention trains slowly, in float32 and with torch's own dropout.
 """
 
 from collections.abc import Callable
@@ -49,8 +49,8 @@ class Layer(NamedTuple):
             lambda context, residual: module.feed_forward_chunk(output(context, residual)),
         )
 
-    def alone(self, states: Tensor) -> Any:
-        """The layer on one text, with one product for queries, keys and values."""
+    def exported(self, states: Tensor) -> Any:
+        """The layer on texts with no padding, with one product for queries, keys and values."""
         weight = torch.cat([projection.weight for projection in self.projections])
         bias = torch.cat([projection.bias for projection in self.projections])
         parts = (states @ weight.t() + bias).split(self.projections[0].out_features, -1)

@@ -1,0 +1,88 @@
+"""What the network says of a text's spans, and the few nodes among them that are worth a look."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from nestling.decoding.steps import BANNED, Array, integers
+
+LEAST_SCORE = -4.0  # a node below this moves a probability by under 2%
+_MOST_CANDIDATES, _CANDIDATES_A_WORD = 150, 2  # added up
+
+Candidate = tuple[int, int, int, float]  # start, end, class and score
+
+
+def span_index(start: Any, end: Any) -> Any:
+    """Spans are listed by their end, so that a shorter text's are the first of a longer one's."""
+    return start + end * (end - 1) // 2
+
+
+@lru_cache(maxsize=64)
+def all_spans(length: int) -> tuple[Array, Array]:
+    """Starts and exclusive ends, in the order of `span_index`."""
+    lasts, starts = np.tril_indices(length)
+    return integers(starts), integers(lasts + 1)
+
+
+def inner_first(node: Sequence[Any]) -> tuple[Any, ...]:
+    """A key that sorts nodes by their end, each after all that it may hold."""
+    return node[1], -node[0], node[2]
+
+
+class SpanScores:
+    """`nodes` is [spans, classes]. Where the network chose the spans, `kept` has their indices."""
+
+    def __init__(self, length: int, nodes: Array, kept: Array | None = None) -> None:
+        self.length, self.nodes, self.kept = length, nodes, kept
+        self.most_candidates = _MOST_CANDIDATES + _CANDIDATES_A_WORD * length
+        self._rows = None if kept is None else dict(zip(kept.tolist(), range(len(kept)), strict=True))
+        self.likely = self.above(LEAST_SCORE)
+
+    def _row(self, start: int, end: int) -> int | None:
+        span: int = span_index(start, end)
+        return span if self._rows is None else self._rows.get(span)
+
+    def of_span(self, start: int, end: int) -> Array:
+        scores: Array = self.nodes[self._row(start, end)]
+        return scores
+
+    def above(self, floor: float) -> list[Candidate]:
+        """Inner ones first. If there are more than `most_candidates`, the best so many."""
+        scores, most = self.nodes[:, 1:], self.most_candidates
+        is_above = scores > floor
+        if len(scores) > most and np.count_nonzero(is_above) > most:  # so that millions are not sorted
+            is_above &= scores >= np.partition(scores.max(1), -most)[-most]
+        found, width = is_above.ravel().nonzero()[0], scores.shape[1]
+        if len(found) > most:
+            found = found[np.argpartition(scores[np.divmod(found, width)], -most)[-most:]]
+        (starts, ends), candidates = all_spans(self.length), []
+        for place in found.tolist():
+            row, chain = divmod(place, width)
+            span = row if self.kept is None else self.kept.item(row)
+            candidates.append((starts.item(span), ends.item(span), chain + 1, scores.item(row, chain)))
+        return sorted(candidates, key=inner_first)
+
+    def in_order(self) -> Array:
+        """[all spans, classes], in the order of `span_index`."""
+        if self.kept is None:
+            return self.nodes
+        nodes = np.full((span_index(0, self.length + 1), self.nodes.shape[1]), BANNED, np.float32)
+        nodes[:, 0], nodes[self.kept] = 0, self.nodes
+        return nodes
+
+    def with_bonuses(self, bonuses: Iterable[tuple[int, int, Sequence[int], float]]) -> SpanScores:
+        """Each is for some classes on one span."""
+        nodes = self.nodes.copy()
+        for start, end, classes, bonus in bonuses:
+            if (row := self._row(start, end)) is not None:
+                nodes[row, classes] += bonus
+        return SpanScores(self.length, nodes, self.kept)
+
+    def without(self, classes: Sequence[int]) -> SpanScores:
+        nodes = self.nodes.copy()
+        nodes[:, classes] = BANNED
+        return SpanScores(self.length, nodes, self.kept)
