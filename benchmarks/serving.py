@@ -13,20 +13,21 @@ import shutil
 import socket
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import cycle, islice, takewhile
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from tempfile import TemporaryDirectory
+from threading import Event
 from typing import TYPE_CHECKING
 
 import nestling
 from benchmarks.record import ROOT, Result
 from benchmarks.rows import TOP
-from benchmarks.timing import NESTLING, distinct
+from benchmarks.timing import NESTLING, distinct, joined_texts
 from nestling.runtime.folder import WEIGHTS, read_manifest, write_model
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 _CLIENTS = 32
 _ROUNDS = 10
+_LONG_CLIENTS, _LONG_WORDS = 8, 256
 _PATIENCE_SECONDS = 300
 _SWITCHED = 'nestling_model_swaps_total{result="switched"}'
 _TOKEN = "sesame"
@@ -58,6 +60,37 @@ def serving(bench: Bench, timed: int = 5000, soaked: int = 50_000, swaps: int = 
             cpu = _cpu(server, nestling.load(model), sentences[:timed])
             soak = _soak(server, model, folder, list(islice(distinct(sentences), soaked)), swaps)
             return {**cpu, **soak, "requests": server.sent, "failed": server.failed, "models": ["top-brief"]}
+
+
+def busy(bench: Bench, timed: int = 1000) -> Result:
+    """A short request alone, and beside clients that send the longest texts with no pause, in turns."""
+    sentences, alone, beside = bench.texts(TOP.test), [], []
+    long_texts = joined_texts(sentences, _LONG_WORDS, 40)
+    with TemporaryDirectory() as scratch:
+        _publish(bench.model("top-span"), folder := Path(scratch, "served"), 0)
+        with _running(folder) as server:
+            server.waits(sentences[:100])
+            for first in range(_ROUNDS):
+                share, stop = sentences[first:timed:_ROUNDS], Event()
+                alone += server.waits(share)
+                with ThreadPoolExecutor(_LONG_CLIENTS) as pool:
+                    clients = [
+                        pool.submit(server.waits, _until(stop, long_texts)) for _ in range(_LONG_CLIENTS)
+                    ]
+                    time.sleep(0.2)
+                    try:
+                        beside += server.waits(share)
+                    finally:
+                        stop.set()
+                if not all(client.result() for client in clients):
+                    raise RuntimeError("a client of long texts was never answered")
+    return {
+        "ratio": fmean(beside) / fmean(alone),
+        "alone_ms": 1000 * fmean(alone),
+        "beside_ms": 1000 * fmean(beside),
+        "slowest_ms": 1000 * max(beside),
+        "models": ["top-span"],
+    }
 
 
 def stalled(_: Bench, connections: int = 2000, waves: int = 3) -> Result:
@@ -98,6 +131,10 @@ def stalled(_: Bench, connections: int = 2000, waves: int = 3) -> Result:
     }
 
 
+def _until(stop: Event, texts: Sequence[str]) -> Iterator[str]:
+    return takewhile(lambda _: not stop.is_set(), cycle(texts))
+
+
 class _Server:
     def __init__(self, port: int) -> None:
         self.port = port
@@ -126,6 +163,19 @@ class _Server:
             answered = sum(pool.map(self._client, (texts[first::_CLIENTS] for first in range(_CLIENTS))))
         self.sent += len(texts)
         self.failed += len(texts) - answered
+
+    def waits(self, texts: Iterable[str]) -> list[float]:
+        """The seconds until each is answered, one after the other."""
+        seconds = []
+        with self._connect() as connection:
+            for text in texts:
+                started = time.perf_counter()
+                connection.request("POST", "/parse", json.dumps({"text": text}).encode())
+                if (response := connection.getresponse()).status != 200:
+                    raise RuntimeError(f"/parse answered {response.status}")
+                response.read()
+                seconds.append(time.perf_counter() - started)
+        return seconds
 
     def _client(self, texts: Sequence[str]) -> int:
         answered = 0

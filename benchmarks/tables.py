@@ -162,6 +162,11 @@ _OTHER_FIGURES = (
         "{ratio:.2f}× ({seconds:.2f} s against {bare_seconds:.2f} s); {megabytes:.0f} MB",
     ),
     (
+        "loading",
+        "Loading a model of 4,000 labels and parsing one text, against the same with 400",
+        "{ratio:.1f}× ({many_ms:.0f} ms against {few_ms:.0f} ms)",
+    ),
+    (
         "million-lines",
         "`nestling parse --input` on a million distinct lines, with `top-tiny`",
         "{seconds:.0f} s, {cores_busy:.1f} cores busy; at most {megabytes:.0f} MB a process, "
@@ -177,6 +182,11 @@ _OTHER_FIGURES = (
         "The server while its model is replaced again and again",
         "{distinct_texts:,} distinct texts, {swaps} swaps, {failed} failures; "
         "{memory_early_mb:.0f} MB in the first quarter, {memory_late_mb:.0f} MB in the last",
+    ),
+    (
+        "busy",
+        "A short request beside eight clients that send texts of 256 words, against one alone",
+        "{ratio:.1f}× ({beside_ms:.1f} ms against {alone_ms:.1f} ms); {slowest_ms:.0f} ms at worst",
     ),
     (
         "stalled",
@@ -346,10 +356,11 @@ def _growth_table() -> str:
         [
             f"{own['training_seconds']} s of training" if "training_seconds" in own else "`top-span`",
             *(cell.format(**own) for cell in ("{labels}", "{words}", "{ms:.1f} ms", "{megabytes:.0f} MB")),
+            f"{own['exact']:.0%}" if "exact" in own else "",
         ]
         for own in (*result.get("by_words", ()), *result.get("by_labels", ()))
     ]
-    return _table(["Model", "Labels", "Words", "A text", "Memory"], rows or [["not run"]])
+    return _table(["Model", "Labels", "Words", "A text", "Memory", "Best tree found"], rows or [["not run"]])
 
 
 def _values_table() -> str:

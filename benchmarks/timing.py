@@ -6,12 +6,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 import nestling
+from nestling.words import word_spans
 
 Item = TypeVar("Item")
 
@@ -44,6 +45,13 @@ def mean_milliseconds(
 def distinct(sentences: Sequence[str]) -> Iterator[str]:
     """Each with a word that no other has, so that a cache of words or texts has to grow or forget."""
     return (f"{sentences[number % len(sentences)]} {number}" for number in count())
+
+
+def joined_texts(sentences: Sequence[str], words: int, texts: int) -> list[str]:
+    """Texts of so many words each, cut from the sentences joined."""
+    joined = " ".join(sentences)
+    spans = list(islice(word_spans(joined), words * texts))
+    return [joined[spans[at][0] : spans[at + words - 1][1]] for at in range(0, len(spans), words)]
 
 
 class Cost(NamedTuple):

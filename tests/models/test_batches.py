@@ -1,0 +1,64 @@
+"""Lists of texts, and long texts, on a graph with fixed 8-bit scales."""
+
+import random
+
+import pytest
+import tiny
+
+import nestling
+from nestling.runtime.parser import model_of
+
+GOLD = tiny.trees(tiny.ASSISTANT)
+WORDS = sorted({word for tree in GOLD for word in tree.text.split()})
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Wide enough that its matrices are rounded."""
+    encoder = tiny.save_encoder(tmp_path_factory.mktemp("encoder"), "bert", width=208)
+    config = tiny.small(training={"updates": 60, "learning_rate": 5e-4}, span={"hidden": 64})
+    nestling.train(GOLD, output=(model := tmp_path_factory.mktemp("model")), encoder=encoder, config=config)
+    assert model_of(nestling.load(model)).manifest.training["weights"] == "int8"
+    return model
+
+
+def test_a_batch_gives_each_text_the_tree_and_confidence_that_it_has_alone(folder):
+    rng, parser = random.Random(0), nestling.load(folder)
+    texts = [" ".join(rng.choices(WORDS, k=rng.choice((0, 1, 3, 5, 60)))) for _ in range(200)]
+    alone = [parser.parse(text, alternatives=1).to_dict() for text in texts]
+    for threads in (1, 3):
+        assert [own.to_dict() for own in parser.parse_many(texts, alternatives=1, threads=threads)] == alone
+
+
+def test_texts_of_one_shape_share_a_pass(folder, monkeypatch):
+    from onnxruntime import InferenceSession
+
+    sizes, run = [], InferenceSession.run
+
+    def counted(session, outputs, inputs):
+        sizes.append(len(inputs["pieces"]))
+        return run(session, outputs, inputs)
+
+    monkeypatch.setattr(InferenceSession, "run", counted)
+    list(nestling.load(folder).parse_many(["drive to oslo", "hi", "way to rome", "what is on"], threads=1))
+    assert sorted(sizes) == [1, 3]
+
+
+@pytest.mark.parametrize(("fault", "error"), [("hi " * 300, nestling.TextTooLongError), (None, TypeError)])
+def test_the_texts_before_a_faulty_one_are_answered(folder, fault, error):
+    trees = nestling.load(folder).parse_many(["hi", "rome", fault, "hi"], threads=1)
+    assert [next(trees).text, next(trees).text] == ["hi", "rome"]
+    with pytest.raises(error):
+        next(trees)
+
+
+def test_a_stream_on_one_thread_is_not_read_ahead(folder):
+    texts = iter(["hi", "rome"])
+    assert next(nestling.load(folder).parse_many(texts, threads=1)).text == "hi"
+    assert list(texts) == ["rome"]
+
+
+@pytest.mark.parametrize(("words", "scored"), [(1, 1), (36, 666), (200, 2000)])
+def test_the_spans_that_are_scored_grow_with_the_words_and_not_their_square(folder, words, scored):
+    model = model_of(nestling.load(folder))
+    assert len(model.graphs(next(model.pipeline.parse("oslo " * words)))["nodes"]) == scored
