@@ -23,7 +23,7 @@ class Workers:
         self.in_progress = 0
         self._threads = threads
         self._queue = queue
-        # A long text can cost as much as hundreds of short ones, which therefore never wait behind it.
+        # A long text can cost as much as dozens of short ones, which therefore never wait behind it.
         self._for_short, self._for_long = ThreadPoolExecutor(threads), ThreadPoolExecutor(threads)
 
     def close(self) -> None:
