@@ -1,9 +1,11 @@
 """Lists of texts, and long texts, on a graph with fixed 8-bit scales."""
 
 import random
+from functools import partial
 
 import pytest
 import tiny
+from tqdm import tqdm
 
 import nestling
 from nestling.runtime.parser import model_of
@@ -52,10 +54,28 @@ def test_the_texts_before_a_faulty_one_are_answered(folder, fault, error):
         next(trees)
 
 
-def test_a_stream_on_one_thread_is_not_read_ahead(folder):
+@pytest.mark.parametrize("wrap", [iter, partial(tqdm, disable=True), partial(tqdm, total=2, disable=True)])
+def test_a_stream_on_one_thread_is_not_read_ahead(folder, wrap):
     texts = iter(["hi", "rome"])
-    assert next(nestling.load(folder).parse_many(texts, threads=1)).text == "hi"
-    assert list(texts) == ["rome"]
+    trees = nestling.load(folder).parse_many(wrap(texts), threads=1)
+    assert next(trees).text == "hi" and list(texts) == ["rome"]
+
+
+def test_each_alternative_is_no_surer_than_the_tree_though_together_they_may_be(folder):
+    rng, parser = random.Random(1), nestling.load(folder)
+    trees = parser.parse_many([" ".join(rng.choices(WORDS, k=3)) for _ in range(300)], alternatives=2)
+    sums = []
+    for tree in trees:
+        assert all(other.confidence <= tree.confidence for other in tree.alternatives)
+        sums.append(sum(other.confidence for other in tree.alternatives) - tree.confidence)
+    assert max(sums) > 0.001
+
+
+def test_a_listed_value_is_found_anywhere_in_a_long_text(tmp_path, encoder):
+    config = tiny.small(training={"updates": 40}, span={"gazetteer_bonus": 1000})
+    parser = nestling.train(GOLD, output=tmp_path, encoder=encoder(), config=config)
+    tree = parser.parse("drive to oslo today " * 20 + "good morning hi", values={"TIME": ["good morning hi"]})
+    assert "good morning hi" in [node.text for node in tree.walk() if node.label == "TIME"]
 
 
 @pytest.mark.parametrize(("words", "scored"), [(1, 1), (36, 666), (200, 2000)])

@@ -62,11 +62,11 @@ def watched_lines(file: BinaryIO) -> Generator[bytes]:
 
 
 def parse_in_threads(
-    parse_texts: ParseTexts, lines: Iterable[str | bytes], threads: int, is_live: bool
+    parse_texts: ParseTexts, lines: Iterable[str | bytes], threads: int, in_blocks: bool
 ) -> Iterator[Result]:
     from nestling.runtime.pools import in_threads
 
-    blocks = ([line] for line in lines) if is_live else _blocks(lines)
+    blocks = _blocks(lines) if in_blocks else ([line] for line in lines)
     return chain.from_iterable(in_threads(partial(_parse_block, parse_texts), blocks, threads))
 
 

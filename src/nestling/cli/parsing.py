@@ -69,7 +69,7 @@ def parse_and_write(
             open_in_worker = partial(_open, pickle.dumps((opened, options)), form)
             results = parse_in_processes(open_in_worker, lines, cores)
         else:
-            results = parse_in_threads(parse_texts, lines, cores, is_live)
+            results = parse_in_threads(parse_texts, lines, cores, opened.graphs.takes_batches and not is_live)
         refused = write_results(results, source, form, least_sure, is_live)
     if refused:
         raise DataError(f"{refused:,} of the texts could not be parsed; each has an error in its place")

@@ -66,7 +66,8 @@ class SiblingSearch:
             score, held = self._best_row(self._innermost[chain], self._grammar.under(chain), inner, margin)
             subtrees.append((start, end, chain, scores[node] + score, [node, *held]))
         root, context = self._roots[choice.root], self._grammar.under_root(choice.root)
-        return Choice(choice.root, self._best_row(root, context, subtrees, margin)[1])
+        found = Choice(choice.root, self._best_row(root, context, subtrees, margin)[1])
+        return found if self.cost(found) < margin else choice  # which the beam may have lost
 
     def _best_row(
         self, parent: int, context: Context, subtrees: list[Subtree], margin: float

@@ -42,12 +42,9 @@ class SpanScores:
         self._rows = None if kept is None else dict(zip(kept.tolist(), range(len(kept)), strict=True))
         self.likely = self.above(LEAST_SCORE)
 
-    def _row(self, start: int, end: int) -> int | None:
-        span: int = span_index(start, end)
-        return span if self._rows is None else self._rows.get(span)
-
     def of_span(self, start: int, end: int) -> Array:
-        scores: Array = self.nodes[self._row(start, end)]
+        span = span_index(start, end)
+        scores: Array = self.nodes[span if self._rows is None else self._rows[span]]
         return scores
 
     def above(self, floor: float) -> list[Candidate]:
@@ -78,7 +75,8 @@ class SpanScores:
         """Each is for some classes on one span."""
         nodes = self.nodes.copy()
         for start, end, classes, bonus in bonuses:
-            if (row := self._row(start, end)) is not None:
+            span = span_index(start, end)
+            if (row := span if self._rows is None else self._rows.get(span)) is not None:
                 nodes[row, classes] += bonus
         return SpanScores(self.length, nodes, self.kept)
 

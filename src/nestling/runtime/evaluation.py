@@ -43,7 +43,7 @@ def predict(parser: Parser, gold: Sequence[Example], threads: int | None = None)
             for example, tree in zip(block, trees, strict=True)
         ]
 
-    results = list(in_blocks(attempt, gold, threads))
+    results = list(in_blocks(attempt, gold, threads, model.graphs.takes_batches))
     refused = [
         (example, why)
         for example, why in zip(gold, results, strict=True)

@@ -104,20 +104,25 @@ class Model:
         return self._values.answer(tree)
 
     def parse_each(
-        self, texts: Iterable[str], options: ParseOptions = NO_OPTIONS, threads: int | None = None
+        self, texts: Iterable[str], options: ParseOptions = NO_OPTIONS, *, threads: int | None = None
     ) -> Iterator[Tree | TextTooLongError]:
         """With the refusal in place of each text that is too long."""
-        return in_blocks(partial(self.parse_block, options=options), texts, threads)
+        return in_blocks(
+            partial(self.parse_block, options=options), texts, threads, self.graphs.takes_batches
+        )
 
     def _judge(self, tree: Tree, embedding: Array, intent_probability: float) -> None:
         """Fills in a new tree, which nobody holds yet: a copy would be checked all over again."""
         is_far = self.scope is not None and self.scope.distance(embedding) > self._scope_threshold
         is_far = is_far or intent_probability < self._least_intent
         is_far = is_far and not (self._telling and _is_mostly_arguments(tree, self._telling))
-        left = 1.0  # only one of these trees can be right, and none is likelier than the first
+        left = ceiling = 1.0  # only one of these trees can be right
         for own in (tree, *tree.alternatives):
-            object.__setattr__(own, "confidence", min(self.manifest.calibration(own.confidence or 0.0), left))
-            left = min(round(left - (own.confidence or 0.0), 4), tree.confidence or 0.0)
+            confidence = min(self.manifest.calibration(own.confidence or 0.0), left, ceiling)
+            object.__setattr__(own, "confidence", confidence)
+            left = round(left - confidence, 4)
+            if own is tree and self.manifest.schema.siblings:  # their penalty may have made it less likely
+                ceiling = confidence
         object.__setattr__(tree, "out_of_scope", bool(is_far) or tree.label in self.pipeline.marked_intents)
 
 

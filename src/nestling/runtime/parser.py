@@ -56,7 +56,7 @@ class Parser:
         if isinstance(texts, str):
             raise TypeError("parse_many takes several texts; parse takes one")
         options = ParseOptions(intents, alternatives, now, zone, values)
-        return _unless_refused(self._model.parse_each(texts, options, threads))
+        return _unless_refused(self._model.parse_each(texts, options, threads=threads))
 
     def call(
         self,

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
@@ -34,11 +34,12 @@ def in_threads(
 
 
 def in_blocks(
-    function: Callable[[list[Item]], list[Result]], items: Iterable[Item], threads: int | None
+    function: Callable[[list[Item]], list[Result]], items: Iterable[Item], threads: int | None, pays: bool
 ) -> Iterator[Result]:
-    """A collection is shared evenly among the threads. A stream may be live, so it goes item by item."""
+    """Where that `pays`, a list or array is shared evenly among the threads. Anything else may be live."""
     threads, size, remaining = _count_of(threads), 1, iter(items)
-    if isinstance(items, Sized) and len(items):
+    is_stored = isinstance(items, Sequence) or hasattr(items, "__array__")
+    if pays and is_stored and isinstance(items, Sized) and len(items):
         size = math.ceil(len(items) / (threads * math.ceil(len(items) / (threads * _LARGEST_BLOCK))))
 
     def attempt(block: list[Item]) -> Iterable[Result]:

@@ -58,6 +58,10 @@ class Graphs:
             if session.get_inputs()[0].shape[0] == BATCH_AXIS:
                 self._batching.add(name)
 
+    @property
+    def takes_batches(self) -> bool:
+        return bool(self._batching)
+
     def __call__(self, request: Request) -> Arrays:
         session, inputs, outputs = self._graphs[request.graph]
         scores = session.run(outputs, {name: request.inputs[name][None] for name in inputs})

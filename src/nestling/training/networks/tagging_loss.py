@@ -17,6 +17,7 @@ from nestling.tree import Label
 
 _SHARE_OF_LOSS = 0.5
 _KEPT_SPANS, _KEPT_SPANS_A_WORD = 400, 8  # added up, these are all the spans of 36 words
+_SHORT = 3  # words; such spans are always kept, since a value list may know what the tags do not
 
 
 def tag_rows(schema: Schema) -> list[tuple[str, Label]]:
@@ -65,5 +66,8 @@ class TaggingLoss(nn.Linear):
         scores = (opening + inside - totals).gather(1, starts) + totals.gather(1, ends - 1)
         length, spans = (torch._shape_as_tensor(own)[1] for own in (words, starts))
         count: Any = torch.minimum(spans, _KEPT_SPANS + _KEPT_SPANS_A_WORD * length)
-        kept: Tensor = scores.masked_fill(ends - starts == length, 1).topk(count).indices
+        widths = ends - starts
+        kept: Tensor = (
+            scores.masked_fill(widths <= _SHORT, 1).masked_fill(widths == length, 2).topk(count).indices
+        )
         return kept
