@@ -85,7 +85,7 @@ def _shape_of(initial: Settings) -> Settings:
     return Settings(
         initial.model,
         initial.encoder,
-        span=SpanSettings(span.hidden, neighbours=span.neighbours, edges=span.edges),
+        span=SpanSettings(span.hidden, span.ensemble, neighbours=span.neighbours, edges=span.edges),
         lstm=LstmSettings(lstm.embedding, lstm.hidden, lstm.layers),
         rine=initial.rine,
         seq2seq=initial.seq2seq,

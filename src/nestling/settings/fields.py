@@ -68,6 +68,7 @@ class DistillationSettings:
 @dataclass(frozen=True)
 class SpanSettings:
     hidden: Count = 256
+    ensemble: Annotated[int, Range(1, 16)] = 1  # networks whose scores are averaged
     neighbours: bool = True
     crf_loss: bool = True
     tagging_loss: bool = True

@@ -61,8 +61,8 @@ def endless_batches(
     )
     noise = Noise(pipeline.tokenizer, words, plan.word_masking, plan.spoken_form)
     repeats = min(_MOST_REPEATS, max(1, len(draws or ()) // (2 * len(samples) or 1)))
-    for epoch in count():
-        rng = random.Random(f"{pipeline.settings.seed} {epoch}")
+
+    def augmented_instances(rng: random.Random) -> list[Arrays]:
         instances = []
         for sample in [*samples] * repeats:
             augmented = noise.augment(replacer.augment(sample, rng), rng)
@@ -72,4 +72,9 @@ def endless_batches(
             instances = [draws.for_real_example(instance) for instance in instances]
             for sample in draws.epoch(rng):
                 instances += network.featurise(*noise.augment(sample, rng))
-        yield from like_length_batches(instances, plan.batch_size, rng)
+        return instances
+
+    for epoch in count():
+        rng = random.Random(f"{pipeline.settings.seed} {epoch}")
+        instances = [instance for _ in range(network.members) for instance in augmented_instances(rng)]
+        yield from like_length_batches(instances, plan.batch_size * network.members, rng)

@@ -114,11 +114,22 @@ def resumed(settings: Settings, budget: Budget, model: Path) -> tuple[Settings, 
         with suppress(Exception):  # `load` says what is wrong with one
             stored = torch.load(folder / _STATE, map_location="cpu", weights_only=True, mmap=True)
             is_own = folder == _folder_of(model) or settings.distillation.teacher_encoder is None
-            # An earlier release had another default.
+            # An earlier release had another default, and an `accurate` that was one larger network.
+            if settings.span.ensemble > 1 and "ensemble" not in stored["settings"]["span"]:
+                settings = _as_one_network(settings, from_stored(stored["settings"]))
             if is_own and settings.encoder == AUTO and stored["settings"]["encoder"] == SENTENCE_ENCODER:
                 settings = replace(settings, encoder=SENTENCE_ENCODER)
             return settings, replace(budget, cuts=dict(stored.get("cuts", {})), repeats_cuts=True)
     return settings, budget
+
+
+def _as_one_network(settings: Settings, begun: Settings) -> Settings:
+    return replace(
+        settings,
+        encoder=begun.encoder if settings.encoder == AUTO else settings.encoder,
+        training=replace(settings.training, learning_rate=begun.training.learning_rate),
+        span=replace(settings.span, ensemble=1),
+    )
 
 
 def _folder_of(model: Path) -> Path:

@@ -51,7 +51,7 @@ class Trainer:
         training, by_rate = settings.training, defaultdict(list)
         for name, weight in self._trained.items():
             encoder_rate = plan.learning_rate * training.layerwise_decay ** network.encoder.depth(name)
-            by_rate[encoder_rate if name.startswith("encoder.") else plan.head_learning_rate].append(weight)
+            by_rate[encoder_rate if "encoder" in name.split(".") else plan.head_learning_rate].append(weight)
         groups = [{"params": weights, "peak": rate} for rate, weights in by_rate.items()]
         optimiser = torch.optim.AdamW(
             groups, betas=training.betas, eps=training.epsilon, weight_decay=training.weight_decay, fused=True

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
+from copy import deepcopy
 from typing import Any, ClassVar
 
 import torch
@@ -35,6 +36,9 @@ class Encoder(nn.Module):
         """From 0 for the top layer to 1 for the embeddings: deeper pretrained layers take smaller steps."""
         return 0
 
+    def copy(self) -> "Encoder":
+        return deepcopy(self)
+
     def rows(self, tokenizer: SubwordTokenizer) -> Rows:
         """The layers that follow the vocabulary, where that differs from model to model."""
         return {}
@@ -50,6 +54,7 @@ class Network(nn.Module, ABC):
     passes: ClassVar[float] = 1.0  # how many epochs it needs, against the span family's 1
     head_rate_share: ClassVar[float] = 1.0  # a deep head wants smaller steps than the encoder suggests
     only_exported: tuple[str, ...] = ()  # outputs that follow the others in the exported graph
+    members = 1  # of an ensemble; each reads so many times fewer of a batch's instances
     takes_batches = False  # once exported, of texts that need no padding
 
     @abstractmethod

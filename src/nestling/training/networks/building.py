@@ -10,6 +10,7 @@ from nestling.schema import Schema
 from nestling.settings import LSTM, Settings
 from nestling.training.networks import NETWORKS
 from nestling.training.networks.base import Encoder, Network
+from nestling.training.networks.ensemble import SpanEnsemble
 from nestling.training.networks.lstm import LstmEncoder
 from nestling.training.networks.pretrained import PretrainedEncoder
 from nestling.training.networks.warm_start import WarmStart
@@ -31,7 +32,8 @@ def build_encoder(settings: Settings, words: Iterable[str], warm_start: WarmStar
 
 
 def build_network(encoder: Encoder, pipeline: Pipeline, warm_start: WarmStart | None) -> Network:
-    network = NETWORKS[pipeline.settings.model](encoder, pipeline)
+    is_ensemble = pipeline.settings.model == "span" and pipeline.settings.span.ensemble > 1
+    network = (SpanEnsemble if is_ensemble else NETWORKS[pipeline.settings.model])(encoder, pipeline)
     if warm_start is not None and warm_start.manifest.settings.model == pipeline.settings.model:
         warm_start.initialise_head(network, pipeline.schema)
     return network

@@ -97,9 +97,20 @@ class SpanNetwork(Network):
             ]
             self.register_buffer("chain_labels", torch.tensor(members).float(), persistent=False)
 
-    def scores(self, subwords: Tensor, first: Tensor, last: Tensor, starts: Tensor, ends: Tensor) -> Tensors:
-        """roots [batch, roots]; nodes [batch, spans, classes]; edges [batch, spans, child, parent]."""
-        spans, states, scores = self._node_scores(subwords, first, last, starts, ends)
+    def scores(
+        self,
+        subwords: Tensor,
+        first: Tensor,
+        last: Tensor,
+        starts: Tensor,
+        ends: Tensor,
+        kept: Tensor | None = None,
+    ) -> Tensors:
+        """roots [batch, roots]; nodes [batch, spans, classes]; edges [batch, spans, child, parent].
+
+        An exported graph scores only some spans. It chooses them, unless it is told which were `kept`.
+        """
+        spans, states, scores = self._node_scores(subwords, first, last, starts, ends, kept)
         if self.edges is not None:
             children = torch.arange(len(self.schema.labels), device=subwords.device)
             scores["edges"] = self.edges(spans[:, :, None, self.hidden :], children).log_softmax(-1)
@@ -111,13 +122,14 @@ class SpanNetwork(Network):
         return scores | {"nodes": scores["nodes"][exported[KEPT_SPANS]]} if self.only_exported else scores
 
     def _node_scores(
-        self, subwords: Tensor, first: Tensor, last: Tensor, starts: Tensor, ends: Tensor
+        self, subwords: Tensor, first: Tensor, last: Tensor, starts: Tensor, ends: Tensor, kept: Tensor | None
     ) -> tuple[Tensor, Tensor, Tensors]:
         scores, whole_text = {}, span_index(0, ends.amax(1, keepdim=True))
         if is_pruned := is_exporting() and bool(self.only_exported):
-            states, kept = self.encoder(subwords), whole_text
-            if self.tags is not None:
+            states = self.encoder(subwords)
+            if kept is None and self.tags is not None:
                 kept = self.tags.likely_spans(pick(states, first + row_offsets(states)), starts, ends)
+            kept = whole_text if kept is None else kept
             first, last = first.gather(1, starts.gather(1, kept)), last.gather(1, ends.gather(1, kept) - 1)
             spans, scores[KEPT_SPANS] = self.features.pooled(states, first, last), kept
         else:
@@ -160,7 +172,7 @@ class SpanNetwork(Network):
 
     def forward(self, batch: Tensors) -> Tensor:
         spans, states, scores = self._node_scores(
-            *(batch[name] for name in (SUBWORD_IDS, "first", "last", "starts", "ends"))
+            batch[SUBWORD_IDS], batch["first"], batch["last"], batch["starts"], batch["ends"], kept=None
         )
         loss = summed_cross_entropy(scores["nodes"], batch["classes"], self.class_weights)
         loss = loss + summed_cross_entropy(scores["roots"], batch["root"])
