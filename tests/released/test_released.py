@@ -52,3 +52,11 @@ def test_a_stored_checkpoint_resumes(format, tmp_path, capsys):
     parser = nestling.train(data, output=tmp_path / "model", config=json.loads(config), resume=True)
     assert "Resuming after update 240" in capsys.readouterr().err
     assert nestling.evaluate(parser, data[0]).exact_match == 1
+
+
+def test_a_checkpoint_from_before_ensembles_resumes_as_one_network(tmp_path, capsys):
+    format = FORMATS[0]
+    shutil.copytree(format / "stopped.checkpoint", tmp_path / "model.checkpoint")
+    data, config = [format / "examples.txt", format / "lists.yml"], (format / "stopped.json").read_text()
+    nestling.train(data, output=tmp_path / "model", preset="accurate", config=json.loads(config), resume=True)
+    assert "Resuming after update 240" in capsys.readouterr().err
