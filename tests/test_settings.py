@@ -20,7 +20,7 @@ def test_the_papers_have_a_preset_each():
     assert {
         name: (preset_settings(name).model, preset_settings(name).encoder) for name in preset_names()
     } == {
-        "accurate": ("span", "auto"),
+        "accurate": ("span", "FacebookAI/roberta-base:8"),
         "multilingual": ("span", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
         "tiny": ("span", "google/bert_uncased_L-2_H-128_A-2"),
         "span-lstm": ("span", "lstm"),
