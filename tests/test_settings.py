@@ -104,3 +104,10 @@ def test_settings_that_the_model_does_not_read_are_named(caplog):
         "the [rine] settings have no effect without --model rine",
         "the [lstm] settings have no effect without --encoder lstm",
     ]
+
+
+def test_the_accurate_preset_starts_from_a_model_of_the_whole_encoder():
+    earlier = Settings(encoder="FacebookAI/roberta-base")
+    assert choose_settings("accurate", None, {}, earlier).encoder == earlier.encoder
+    with pytest.raises(SettingsError, match="cannot start from it"):
+        choose_settings(None, None, {"encoder": f"{earlier.encoder}:8"}, earlier)
