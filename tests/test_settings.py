@@ -20,7 +20,7 @@ def test_the_papers_have_a_preset_each():
     assert {
         name: (preset_settings(name).model, preset_settings(name).encoder) for name in preset_names()
     } == {
-        "accurate": ("span", "FacebookAI/roberta-base:8"),
+        "accurate": ("span", "auto"),
         "multilingual": ("span", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
         "tiny": ("span", "google/bert_uncased_L-2_H-128_A-2"),
         "span-lstm": ("span", "lstm"),
@@ -104,10 +104,3 @@ def test_settings_that_the_model_does_not_read_are_named(caplog):
         "the [rine] settings have no effect without --model rine",
         "the [lstm] settings have no effect without --encoder lstm",
     ]
-
-
-def test_the_accurate_preset_starts_from_a_model_of_the_whole_encoder():
-    earlier = Settings(encoder="FacebookAI/roberta-base")
-    assert choose_settings("accurate", None, {}, earlier).encoder == earlier.encoder
-    with pytest.raises(SettingsError, match="cannot start from it"):
-        choose_settings(None, None, {"encoder": f"{earlier.encoder}:8"}, earlier)

@@ -1,6 +1,6 @@
 """What can be set, and how presets, files and flags set it."""
 
-from nestling.settings.choosing import choose_settings, is_cut_from, with_encoder
+from nestling.settings.choosing import choose_settings, with_encoder
 from nestling.settings.fields import (
     AUTO,
     LSTM,
@@ -36,7 +36,6 @@ __all__ = [
     "ValueSettings",
     "choose_settings",
     "from_stored",
-    "is_cut_from",
     "override",
     "override_from_file",
     "preset_names",

@@ -41,13 +41,6 @@ def choose_settings(
 
     if settings.encoder == AUTO:  # an earlier model or a preset has made the choice
         settings = replace(settings, encoder=base.encoder)
-    if (
-        initial is not None
-        and settings.encoder == base.encoder
-        and is_cut_from(base.encoder, initial.encoder)
-    ):
-        # The preset once used the whole of that encoder.
-        settings, base = (replace(own, encoder=initial.encoder) for own in (settings, base))
     if initial is not None and settings.encoder != initial.encoder:
         raise SettingsError(
             f"the earlier model is built on {initial.encoder}, so {settings.encoder} cannot start from it; "
@@ -78,10 +71,6 @@ def choose_settings(
             "the earlier model had a teacher, and this one has none; repeat its --preset or --config"
         )
     return settings
-
-
-def is_cut_from(encoder: str, whole: str) -> bool:
-    return encoder.startswith(f"{whole}:")
 
 
 def with_encoder(settings: Settings, of_trees: bool) -> Settings:

@@ -13,15 +13,7 @@ from filelock import FileLock, Timeout
 
 from nestling.errors import ModelError
 from nestling.files import PARTIAL_SUFFIX, replacing
-from nestling.settings import (
-    AUTO,
-    SENTENCE_ENCODER,
-    Settings,
-    ValueSettings,
-    from_stored,
-    is_cut_from,
-    to_stored,
-)
+from nestling.settings import AUTO, SENTENCE_ENCODER, Settings, ValueSettings, from_stored, to_stored
 from nestling.training.loop.budget import Budget
 
 _FORMAT_VERSION = 2  # its assessment has a version and a sharpness, which that of format 1 lacks
@@ -122,9 +114,9 @@ def resumed(settings: Settings, budget: Budget, model: Path) -> tuple[Settings, 
         with suppress(Exception):  # `load` says what is wrong with one
             stored = torch.load(folder / _STATE, map_location="cpu", weights_only=True, mmap=True)
             is_own = folder == _folder_of(model) or settings.distillation.teacher_encoder is None
+            # An earlier release had another default, and an `accurate` that was one larger network.
             if settings.span.ensemble > 1 and "ensemble" not in stored["settings"]["span"]:
                 settings = _as_one_network(settings, from_stored(stored["settings"]))
-            # An earlier release had another default.
             if is_own and settings.encoder == AUTO and stored["settings"]["encoder"] == SENTENCE_ENCODER:
                 settings = replace(settings, encoder=SENTENCE_ENCODER)
             return settings, replace(budget, cuts=dict(stored.get("cuts", {})), repeats_cuts=True)
@@ -132,11 +124,10 @@ def resumed(settings: Settings, budget: Budget, model: Path) -> tuple[Settings, 
 
 
 def _as_one_network(settings: Settings, begun: Settings) -> Settings:
-    """In an earlier release, the `accurate` preset was one uncut encoder, with the usual masking."""
     return replace(
         settings,
-        encoder=begun.encoder if is_cut_from(settings.encoder, begun.encoder) else settings.encoder,
-        augmentation=replace(settings.augmentation, word_masking=begun.augmentation.word_masking),
+        encoder=begun.encoder if settings.encoder == AUTO else settings.encoder,
+        training=replace(settings.training, learning_rate=begun.training.learning_rate),
         span=replace(settings.span, ensemble=1),
     )
 
