@@ -51,6 +51,7 @@ def _run(arguments: list[str]) -> None:
         from nestling.cli.parsing import parse_and_write
 
         parse_and_write(Path(arguments[1]), arguments[2:])
+        sys.exit(0)  # as typer does
     else:
         from nestling.cli.commands import run
 
