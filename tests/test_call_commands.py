@@ -134,7 +134,7 @@ def test_values_serve_every_form_and_every_process(run, tools_model, write, tmp_
     values = write("values.json", {"room": {"room-7": ["fair"]}})
     assert '"value": "room-7"' in run("parse", tools_model, "fair off", "--to", "json", "--values", values)[1]
     (tmp_path / "texts.txt").write_text("fair off\n")
-    monkeypatch.setattr("nestling.cli.parse.BYTES_WORTH_PROCESSES", 0)
+    monkeypatch.setattr("nestling.cli.parsing.BYTES_WORTH_PROCESSES", 0)
     out = run("parse", tools_model, "--input", tmp_path / "texts.txt", "--values", values, "--threads", 2)[1]
     assert json.loads(out)["calls"] == [tiny.light("room-7", False)]
 

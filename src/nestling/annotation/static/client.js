@@ -16,11 +16,12 @@ export const post = (route, body = {}) => request(`api/${route}`, { method: "POS
 
 async function request(address, options) {
   const headers = { Authorization: `Bearer ${encodeURIComponent(token)}`, "Content-Type": "application/json" };
-  const response = await fetch(address, { ...options, headers }).catch(() => {
+  const stopped = () => {
     throw new Refusal({ detail: "nestling annotate has stopped. All that was shown as saved is in the file" }, 0);
-  });
-  const answer = await response
-    .text()
+  };
+  const response = await fetch(address, { ...options, headers }).catch(stopped);
+  const text = await response.text().catch(stopped); // it may stop between an answer's head and its body
+  const answer = await Promise.resolve(text)
     .then(parseJson)
     .catch(() => ({ detail: "the request failed; see the terminal" }));
   if (!response.ok) throw new Refusal(answer, response.status);
