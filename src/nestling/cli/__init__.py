@@ -46,7 +46,7 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> None:
-    """Importing typer takes a third of a short parse, so one with no option goes without it."""
+    """Importing typer takes a quarter of a short parse, so one with no option goes without it."""
     if arguments[:1] == ["parse"] and arguments[1:] and not any(own.startswith("-") for own in arguments):
         from nestling.cli.parsing import parse_and_write
 
