@@ -31,9 +31,7 @@ class Schema:
     choices: tuple[ChoiceGroup, ...] = ()
     combinations: tuple[Label, ...] = ()  # of a multi-intent model: the roots that the examples had
     closed_links: frozenset[tuple[Label, Label]] = frozenset()  # a template's intent, and a slot with a list
-    siblings: frozenset[tuple[Label, tuple[Label, ...]]] = (
-        frozenset()
-    )  # each parent seen, with all its children
+    siblings: frozenset[tuple[Label, tuple[Label, ...]]] = frozenset()  # a parent, and all its children
 
     @classmethod
     def with_choices(cls, outlines: Sequence[Outline], tools: Sequence[Tool]) -> Schema:

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from nestling.decoding.cky import Chains, Choice
 from nestling.decoding.grammar import Context, Grammar
-from nestling.decoding.span_scores import Candidate, SpanScores, inner_first
+from nestling.decoding.span_scores import Candidate, SpanScores, held_by, inner_first
 from nestling.decoding.steps import Array
 
 _MOST_RIVALS = 32  # of the tree's own nodes
@@ -37,9 +37,7 @@ def log_posterior(grammar: Grammar, choice: Choice, rivals: Chains, roots: Array
     subtrees: list[Candidate] = []  # each with the log of its summed weight
     for start, end, chain in sorted(kept, key=inner_first):
         weight = kept[start, end, chain]
-        if end - start > 1 and (
-            inner := [own for own in subtrees if own[0] >= start and (own[0] > start or own[1] < end)]
-        ):
+        if end - start > 1 and (inner := held_by(start, end, subtrees)):
             weight += _log_row(grammar.under(chain), inner)
         subtrees.append((start, end, chain, weight))
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 from nestling.decoding.cky import Chains, Choice, best_tree
 from nestling.decoding.grammar import Context, Grammar
-from nestling.decoding.span_scores import Candidate, SpanScores
+from nestling.decoding.span_scores import Candidate, SpanScores, held_by
 from nestling.decoding.steps import Array
 
 _FEW_NODES_A_WORD = 6  # with more, the chart is quicker
@@ -55,14 +55,11 @@ def _best_among(
 ) -> tuple[float, Choice]:
     """The best tree of these nodes, under a root that scores within `leeway` of the highest."""
     subtrees: list[Subtree] = []
-    ends: list[int] = []
     for start, end, chain, score in likely:
-        later = subtrees[bisect_right(ends, start) :]
-        inner = [own for own in later if own[0] >= start and (own[0] > start or own[1] < end)]
+        inner = held_by(start, end, subtrees)
         held_score, held = _best_row(grammar.under(chain), inner) if inner else (0, [])
         if score + held_score > 0:  # or no parent would have it
             subtrees.append((start, end, chain, score + held_score, [(start, end, chain), *held]))
-            ends.append(end)
     scores = roots.tolist()
     floor, rows, trees = max(scores) - leeway, {}, []
     for root, score in enumerate(scores):

@@ -11,7 +11,7 @@ from itertools import pairwise
 from nestling.decoding.cky import Chains, Choice
 from nestling.decoding.grammar import Context, Grammar
 from nestling.decoding.pruning import Subtree
-from nestling.decoding.span_scores import SpanScores, inner_first
+from nestling.decoding.span_scores import SpanScores, held_by, inner_first
 from nestling.schema import Schema
 
 _MOST_NODES = 40  # a text with more candidates is like no example
@@ -62,7 +62,7 @@ class SiblingSearch:
         subtrees: list[Subtree] = []
         for node in sorted(scores, key=inner_first):
             start, end, chain = node
-            inner = [own for own in subtrees if own[0] >= start and (own[0] > start or own[1] < end)]
+            inner = held_by(start, end, subtrees)
             score, held = self._best_row(self._innermost[chain], self._grammar.under(chain), inner, margin)
             subtrees.append((start, end, chain, scores[node] + score, [node, *held]))
         root, context = self._roots[choice.root], self._grammar.under_root(choice.root)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +16,8 @@ LEAST_SCORE = -4.0  # a node below this moves a probability by under 2%
 _MOST_CANDIDATES, _CANDIDATES_A_WORD = 150, 2  # added up
 
 Candidate = tuple[int, int, int, float]  # start, end, class and score
+_Node = TypeVar("_Node", bound=Sequence[Any])  # it begins with its start and end
+_END = itemgetter(1)
 
 
 def span_index(start: Any, end: Any) -> Any:
@@ -31,6 +35,12 @@ def all_spans(length: int) -> tuple[Array, Array]:
 def inner_first(node: Sequence[Any]) -> tuple[Any, ...]:
     """A key that sorts nodes by their end, each after all that it may hold."""
     return node[1], -node[0], node[2]
+
+
+def held_by(start: int, end: int, earlier: list[_Node]) -> list[_Node]:
+    """Of the nodes that `inner_first` puts before one on this span, those that it may hold."""
+    later = earlier[bisect_right(earlier, start, key=_END) :]
+    return [own for own in later if own[0] >= start and (own[0] > start or own[1] < end)]
 
 
 class SpanScores:
