@@ -14,6 +14,7 @@ from nestling.dataset import without_labels
 from nestling.runtime.folder import MANIFEST, read_manifest, read_speller
 from nestling.scoring import Scores, score
 from nestling.settings import to_stored
+from nestling.training.loop.distributed import ProcessGroup
 from nestling.training.networks.building import build
 from nestling.training.networks.inference import parse_all
 from nestling.training.networks.warm_start import WarmStart
@@ -118,4 +119,5 @@ def _scores_in_torch(model: Path, test: nestling.Dataset) -> Scores:
     network, pipeline = build(manifest.settings, manifest.schema, (), warm_start)
     pipeline.speller = read_speller(model, manifest)
     kept = without_labels(test, manifest.settings.leave_out)
+    network.to(ProcessGroup().device)
     return score(kept, parse_all(network, pipeline, [example.tree.text for example in kept]))

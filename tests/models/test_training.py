@@ -42,6 +42,20 @@ def test_the_same_seed_gives_the_same_model_and_another_gives_another(encoder, t
     assert manifest(tmp_path / "first")["files"] != manifest(tmp_path / "other")["files"]
 
 
+@pytest.mark.parametrize("model", ["span", "rine", "seq2seq"])
+def test_a_batch_that_is_read_in_parts_teaches_the_same(model, encoder, tmp_path, monkeypatch):
+    def confidences(name):
+        config = tiny.small(model=model, training={"updates": 20})
+        trees = tiny.trees(tiny.ASSISTANT)
+        options = {"encoder": encoder(), "config": config | {"quantise": False}, "quiet": True}
+        parser = nestling.train(trees, output=tmp_path / name, **options)
+        return [node.confidence for tree in trees for node in parser.parse(tree.text).walk()]
+
+    whole = confidences("whole")
+    monkeypatch.setattr("nestling.training.loop.trainer._SUBWORDS_AT_ONCE", 50)
+    assert confidences("parts") == pytest.approx(whole, abs=1e-3)
+
+
 def test_training_stops_early_and_keeps_the_best_network(encoder, tmp_path):
     # The dev trees lack their slots, so a network gets worse on them once it learns those.
     dev = tiny.trees([f"[IN:{tree.label} {tree.text} ]" for tree in GOLD if tree.children])

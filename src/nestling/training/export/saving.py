@@ -49,8 +49,9 @@ def save_model(
 
     An `assessment` is given where the network has learnt the dev data since.
     """
-    dev, sampled = split.dev, exchanges(network, pipeline, _of_all_lengths(split.training, _SAMPLED_TEXTS))
+    dev, sharpness = split.dev, measure_sharpness(network, pipeline, split)
     trained = predictions_of(pipeline, dev, parses_of(network, pipeline, [each.tree.text for each in dev]))
+    sampled = exchanges(network.cpu().eval(), pipeline, _of_all_lengths(split.training, _SAMPLED_TEXTS))
     graphs, precision, exported = export_graphs(network, pipeline, sampled, scratch), "float32", None
     if pipeline.settings.quantise:
         (scratch / "int8").mkdir()
@@ -68,7 +69,6 @@ def save_model(
     def embed_texts(texts: Sequence[str]) -> Iterator[Array]:
         return in_threads(lambda text: sessions(next(pipeline.parse(text)))[SENTENCE_EMBEDDING], texts, None)
 
-    sharpness = measure_sharpness(network, pipeline, split)
     if assessment is None:
         before_export = score(dev, trained).exact_match
         assessment, scope = assess(

@@ -59,7 +59,6 @@ class Stages:
             trainer.keep_average()
         progress = trainer.progress
         self.reporter.say(f"Exporting the network of update {progress.best_update:,}")
-        self.network.cpu().eval()
         return {"updates_run": progress.update, "best_update": progress.best_update}, assessment
 
     def _check(self) -> Scores:

@@ -1,5 +1,6 @@
 """The one training loop, for every family."""
 
+import math
 import signal
 import threading
 from collections import defaultdict
@@ -11,7 +12,7 @@ from typing import Any
 
 import torch
 
-from nestling.decoding.steps import Arrays
+from nestling.decoding.steps import SUBWORD_IDS, Arrays
 from nestling.errors import SettingsError
 from nestling.scoring import Scores
 from nestling.settings import Settings
@@ -21,6 +22,8 @@ from nestling.training.loop.plan import Plan
 from nestling.training.loop.precision import mixed_precision
 from nestling.training.networks.base import Network, Tensors
 from nestling.training.networks.padding import padded
+
+_SUBWORDS_AT_ONCE = 8192
 
 
 @dataclass
@@ -58,9 +61,9 @@ class Trainer:
         )
         self._loss_of, self._optimiser = self._accelerator.prepare(network, optimiser)
         self._precision = mixed_precision(processes.device, training.bf16)
-        # A new gradient for the whole vocabulary, in each update, would cost a third of its time.
+        # On a CPU, a new gradient for the whole vocabulary would cost a third of each update's time.
         self._table = network.encoder.embedding
-        self._table.sparse = self._table.weight.requires_grad and processes.count == 1
+        self._table.sparse = self._table.weight.requires_grad and processes.count == 1 and self._table.weight.is_cpu
         self._table_gradient = torch.zeros_like(self._table.weight) if self._table.sparse else None
         self._average = WeightAverage(self._trained) if plan.averages_weights else None
 
@@ -126,21 +129,31 @@ class Trainer:
         self._network.train()
         if self._table_gradient is not None:
             self._table.weight.grad = self._table_gradient.zero_()
-        own = processes.shard(instances)
-        with self._precision:  # a process that gets no instance must still take part
-            loss = self._loss_of(padded(own or instances[:1], processes.device))
-        if not loss.isfinite():
+        loss = self._accumulate_gradients(instances)
+        if not math.isfinite(loss):
             raise SettingsError(
                 f"training diverged at update {update}; "
                 "lower training.learning_rate and training.head_learning_rate"
             )
-        self._accelerator.backward(loss * (len(own) * processes.count / len(instances)))
         if training.max_grad_norm:
             self._accelerator.clip_grad_norm_(self._trained.values(), training.max_grad_norm)
         self._optimiser.step()
         self._optimiser.zero_grad()
         self.progress.update += 1
-        return float(loss.detach())
+        return loss
+
+    def _accumulate_gradients(self, instances: list[Arrays]) -> float:
+        """A large batch is read in parts, so that memory does not limit its size. Returns the mean loss."""
+        processes, losses = self._processes, []
+        longest = max(len(instance[SUBWORD_IDS]) for instance in instances)
+        size = max(1, _SUBWORDS_AT_ONCE // longest) * processes.count
+        for start in range(0, len(instances), size):
+            own = processes.shard(instances[start : start + size])
+            with self._precision:  # a process that gets no instance must still take part
+                loss = self._loss_of(padded(own or instances[:1], processes.device))
+            losses.append(loss * (len(own) * processes.count / len(instances)))
+            self._accelerator.backward(losses[-1])
+        return float(torch.stack(losses).detach().sum())
 
     def _compare(self, scores: Scores) -> None:
         progress, right = self.progress, (scores.flat + scores.nested).right
