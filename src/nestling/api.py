@@ -87,7 +87,7 @@ def train(
     dataset = _dataset(data, tools, warns=False)
     dev_examples = None if dev is None else _kept(_dataset(dev, dataset.tools), settings)
     messages = {} if unlabelled is None else _messages(unlabelled)
-    job = _job(dataset, settings, Path(output), budget, init, device, quiet, resume)
+    job = _job(dataset, settings, Path(output), budget, init, device, quiet, resume, preset)
     job = replace(job, dev=dev_examples, messages=messages, teacher=teacher)
     from nestling.training.progress import Reporter
     from nestling.training.run import train_model
@@ -123,6 +123,7 @@ def _job(
     device: str | None = None,
     quiet: bool = False,
     resume: bool = False,
+    preset: str | None = None,
     warns: bool = True,
 ) -> "Job":
     if row := dataset.first_row_without_tools():
@@ -144,7 +145,7 @@ def _job(
             'training needs the train extra: in Nestling\'s folder, run pip install ".[train]"'
         ) from None
     if resume:
-        settings, budget = resumed(settings, budget, output)
+        settings, budget = resumed(settings, preset, budget, output)
     settings = with_encoder(settings, of_trees=not (dataset.tools or templates_of(dataset.examples)))
     if dataset.tools:
         quiet_gazetteer = learn_gazetteer(dataset, dataset.examples, lambda _: None)

@@ -54,7 +54,7 @@ def test_a_stored_checkpoint_resumes(format, tmp_path, capsys):
     assert nestling.evaluate(parser, data[0]).exact_match == 1
 
 
-def test_a_checkpoint_from_before_ensembles_resumes_as_one_network(tmp_path, capsys):
+def test_a_checkpoint_keeps_the_preset_that_it_began_with(tmp_path, capsys):
     format = FORMATS[0]
     shutil.copytree(format / "stopped.checkpoint", tmp_path / "model.checkpoint")
     data, config = [format / "examples.txt", format / "lists.yml"], (format / "stopped.json").read_text()

@@ -20,6 +20,7 @@ from nestling.settings.overrides import (
     preset_names,
     preset_settings,
     to_stored,
+    with_preset_as_begun,
 )
 from nestling.settings.spellings import released_keys
 
@@ -43,4 +44,5 @@ __all__ = [
     "released_keys",
     "to_stored",
     "with_encoder",
+    "with_preset_as_begun",
 ]

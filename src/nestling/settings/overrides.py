@@ -26,6 +26,13 @@ def preset_settings(name: str, base: Settings | None = None) -> Settings:
     return override_from_file(base or Settings(), _PRESETS / f"{name}.toml")
 
 
+def with_preset_as_begun(settings: Settings, preset: str, begun: Settings) -> Settings:
+    """What the user left to the preset is set as in `begun`, a training under an earlier version of it."""
+    own, usual, earlier = (_flattened(asdict(each)) for each in (settings, preset_settings(preset), begun))
+    left = {key: earlier[key] for key in own if own[key] == usual[key]}
+    return _validated(_nested(own | left)) if begun.model == settings.model else settings
+
+
 def override_from_file(settings: Settings, path: Path) -> Settings:
     try:
         return override(settings, tomllib.loads(path.read_text("utf-8-sig")))

@@ -13,7 +13,15 @@ from filelock import FileLock, Timeout
 
 from nestling.errors import ModelError
 from nestling.files import PARTIAL_SUFFIX, replacing
-from nestling.settings import AUTO, SENTENCE_ENCODER, Settings, ValueSettings, from_stored, to_stored
+from nestling.settings import (
+    AUTO,
+    SENTENCE_ENCODER,
+    Settings,
+    ValueSettings,
+    from_stored,
+    to_stored,
+    with_preset_as_begun,
+)
 from nestling.training.loop.budget import Budget
 
 _FORMAT_VERSION = 2  # its assessment has a version and a sharpness, which that of format 1 lacks
@@ -108,28 +116,20 @@ class Checkpoint:
             path.unlink()
 
 
-def resumed(settings: Settings, budget: Budget, model: Path) -> tuple[Settings, Budget]:
+def resumed(settings: Settings, preset: str | None, budget: Budget, model: Path) -> tuple[Settings, Budget]:
     """With what an unfinished training chose: its encoder, and the cuts that its time limit made."""
     for folder in (_folder_of(model), _folder_of(_folder_of(model) / _TEACHER)):
         with suppress(Exception):  # `load` says what is wrong with one
             stored = torch.load(folder / _STATE, map_location="cpu", weights_only=True, mmap=True)
-            is_own = folder == _folder_of(model) or settings.distillation.teacher_encoder is None
-            # An earlier release had another default, and an `accurate` that was one larger network.
-            if settings.span.ensemble > 1 and "ensemble" not in stored["settings"]["span"]:
-                settings = _as_one_network(settings, from_stored(stored["settings"]))
-            if is_own and settings.encoder == AUTO and stored["settings"]["encoder"] == SENTENCE_ENCODER:
+            is_own, begun = folder == _folder_of(model), from_stored(stored["settings"])
+            # An earlier release had other presets, and another default encoder.
+            if is_own and preset and stored["format_version"] < _FORMAT_VERSION:
+                settings = with_preset_as_begun(settings, preset, begun)
+            shares_encoder = is_own or settings.distillation.teacher_encoder is None
+            if shares_encoder and settings.encoder == AUTO and begun.encoder == SENTENCE_ENCODER:
                 settings = replace(settings, encoder=SENTENCE_ENCODER)
             return settings, replace(budget, cuts=dict(stored.get("cuts", {})), repeats_cuts=True)
     return settings, budget
-
-
-def _as_one_network(settings: Settings, begun: Settings) -> Settings:
-    return replace(
-        settings,
-        encoder=begun.encoder if settings.encoder == AUTO else settings.encoder,
-        training=replace(settings.training, learning_rate=begun.training.learning_rate),
-        span=replace(settings.span, ensemble=1),
-    )
 
 
 def _folder_of(model: Path) -> Path:
