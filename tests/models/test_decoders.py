@@ -116,13 +116,15 @@ def test_windows_find_each_entity_once(gaps_and_lengths, subwords_a_word):
         start, end = end + gap, end + gap + length
         entities += [Span(Label("slot", "OUTER"), start, end), Span(Label("slot", "INNER"), end - 1, end)]
     words = [(number,) * subwords_a_word for number in range(end)]
-    found = run(decode_windows(Oracle(entities), words, windows(words, 256, 510)), lambda request: {})
+    found = run(
+        decode_windows(Oracle(entities), words, windows([*map(len, words)], 256, 510)), lambda request: {}
+    )
     assert list(found.nodes) == entities
 
 
 def test_a_window_holds_no_more_subwords_than_the_encoder():
     words = [(0,) * 16] * 1000
-    cuts = list(windows(words, 256, 510))
+    cuts = list(windows([*map(len, words)], 256, 510))
     assert {window.end - window.start for window in cuts[:-1]} == {31}
     assert cuts[-1].end == 1000
 

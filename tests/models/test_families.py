@@ -14,7 +14,6 @@ SYSTEMS = {
     "span-bert": ("bert", {}),
     "span-roberta-edges": ("roberta", {"span": {"edges": True}}),
     "span-xlm-roberta-greedy": ("xlm-roberta", {"span": {"greedy": True}}),
-    "span-ensemble": ("bert", {"span": {"ensemble": 2}, "training": {"batch_size": 64, "updates": 200}}),
     "span-distilbert": ("distilbert", {}),
     "span-lstm": ("lstm", {"training": {"learning_rate": 2e-2, "head_learning_rate": 2e-2}}),
     "span-lstm-edges": (

@@ -17,18 +17,18 @@ def info(model: ModelPath, as_json: JsonOption = False) -> None:
         return
     record, labels = manifest.training, manifest.schema.labels
     size = sum((model / stored).stat().st_size for name, stored in manifest.files.items() if name != WEIGHTS)
-    members = manifest.settings.span.ensemble if manifest.settings.model == "span" else 1
+    settings = manifest.settings
+    encoders = settings.encoder + f" and {settings.span.second_encoder}" * settings.is_ensemble
     sources = {
-        **{name: getattr(manifest.settings.values, name) for name in VALUE_TYPES},
+        **{name: getattr(settings.values, name) for name in VALUE_TYPES},
         "list": pipeline.gazetteer.listed,
         "regex": pipeline.gazetteer.regexes,
     }
     facts = {
-        "Model": f"{manifest.settings.model} on {manifest.settings.encoder}, {record['weights']} weights"
-        + f", an ensemble of {members}" * (members > 1),
+        "Model": f"{settings.model} on {encoders}, {record['weights']} weights",
         "Size": f"{size / 1e6:.1f} MB, without {manifest.files[WEIGHTS]}, which parsing does not need",
         "Reads": pipeline.limit,
-        "Trained": f"on {record['examples']:,} examples, with seed {manifest.settings.seed}"
+        "Trained": f"on {record['examples']:,} examples, with seed {settings.seed}"
         + (
             f", and {record['taught_examples']:,} that a teacher labelled"
             if record["taught_examples"]

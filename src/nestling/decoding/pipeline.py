@@ -70,7 +70,7 @@ class Pipeline:
         self.settings = settings
         self.tokenizer = tokenizer
         self.decoder = _DECODERS[settings.model](schema, settings, tokenizer.special_tokens)
-        self.max_subwords = tokenizer.special_tokens.capacity - self.decoder.reserved_subwords
+        self.max_subwords = tokenizer.capacity - self.decoder.reserved_subwords
         if self.max_subwords < MAX_WORD_SUBWORDS:
             raise SettingsError(
                 f"the encoder has too few positions for the {settings.model} model; choose another"
@@ -114,11 +114,15 @@ class Pipeline:
 
     def fits(self, words: Words) -> bool:
         """Whether the network can read these words at once."""
-        return len(words) <= self.decoder.max_words and sum(map(len, words)) <= self.max_subwords
+        return (
+            len(words) <= self.decoder.max_words and sum(self.tokenizer.lengths(words)) <= self.max_subwords
+        )
 
     def windows(self, words: Words) -> list[Window]:
         if self.reads_any_length:
-            return list(windows(words, self.decoder.max_words, self.max_subwords))
+            return list(
+                windows(list(self.tokenizer.lengths(words)), self.decoder.max_words, self.max_subwords)
+            )
         return [Window(0, len(words), len(words))]
 
     def parse(

@@ -1,17 +1,38 @@
 """Where words meet the encoder's subwords."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate
+from typing import Any, cast
 
 from tokenizers import Tokenizer
 
-from nestling.decoding.steps import SUBWORD_IDS, Arrays, Words, integers
+from nestling.decoding.steps import SUBWORD_IDS, Arrays, Subwords, Words, integers
 
 # The encoder sees this much of one word, so that a pasted key or hash cannot fill its input.
 _WORD_CHARACTERS = 100
 MAX_WORD_SUBWORDS = 16
 _BARE_SPACES = ("▁", "Ġ")
+SECOND = "second_"  # before the name of each input that an ensemble's second network reads
+
+
+class PairedSubwords(tuple[int, ...]):
+    """A word of an ensemble: the first encoder's subwords, which carry the second's through augmentation."""
+
+    second: Subwords
+
+
+def _paired(first: Subwords, second: Subwords) -> PairedSubwords:
+    word = PairedSubwords(first)
+    word.second = second
+    return word
+
+
+def of_second(words: Words) -> Words:
+    return [cast(PairedSubwords, word).second for word in words]
 
 
 @dataclass(frozen=True)
@@ -23,19 +44,39 @@ class SpecialTokens:
     unknown: int
     mask: int  # stands for a word that training masks
     capacity: int
+    second: SpecialTokens | None = None  # of an ensemble
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> SpecialTokens:
+        return replace(cls(**stored), second=cls(**stored["second"]) if stored.get("second") else None)
 
     def around(self, words: Words) -> Arrays:
         """The encoder's input, and where each word's first and last subword stand in it."""
         edges = integers(list(accumulate(map(len, words), initial=1)))
         subwords = [self.opening, *(subword for word in words for subword in word), self.closing]
-        return {SUBWORD_IDS: integers(subwords), "first": edges[:-1], "last": edges[1:] - 1}
+        inputs = {SUBWORD_IDS: integers(subwords), "first": edges[:-1], "last": edges[1:] - 1}
+        if self.second is None:
+            return inputs
+        second = self.second.around(of_second(words))
+        of_words = zip(words, second["first"].tolist(), second["last"].tolist(), strict=True)
+        places = [min(first + at, last) for word, first, last in of_words for at in range(len(word))]
+        second["places"] = integers([0, *places, len(second[SUBWORD_IDS]) - 1])  # of the first's subwords
+        return inputs | {SECOND + name: array for name, array in second.items()}
 
 
 class SubwordTokenizer:
     """Tokenises each word on its own: it owns at least one subword, and typed text is no control token."""
 
-    def __init__(self, tokenizer_json: str, special_tokens: SpecialTokens) -> None:
-        self.special_tokens = special_tokens
+    def __init__(
+        self, tokenizer_json: str, special_tokens: SpecialTokens, second: SubwordTokenizer | None = None
+    ) -> None:
+        self.special_tokens, self.second = special_tokens, second
+        self.capacity = special_tokens.capacity
+        self.masked_word: Subwords = (special_tokens.mask,)
+        if second is not None:
+            self.special_tokens = replace(special_tokens, second=second.special_tokens)
+            self.capacity = min(self.capacity, second.capacity)
+            self.masked_word = _paired(self.masked_word, second.masked_word)
         self.tokenizer_json = tokenizer_json
         self._tokenizer = Tokenizer.from_str(tokenizer_json)
         self._tokenizer.no_padding()
@@ -46,6 +87,11 @@ class SubwordTokenizer:
 
     def encode(self, word: str) -> tuple[int, ...]:
         return self._remembered_cut(word[:_WORD_CHARACTERS])
+
+    def lengths(self, words: Words) -> Iterator[int]:
+        """The room that each word needs, in whichever encoder cuts it finer."""
+        own = map(len, words)
+        return own if self.second is None else map(max, own, map(len, of_second(words)))
 
     def whole_words(self, most: int | None = None) -> list[str]:
         """The words that are one subword, in the vocabulary's order, among the first `most` subwords."""
@@ -61,4 +107,5 @@ class SubwordTokenizer:
         # Every word gets a space, whatever the text had: tokenised and raw text then read the same.
         cut = self._tokenizer.encode(" " + word, add_special_tokens=False)
         subwords = [subword for subword in cut.ids if subword not in self._bare_spaces]
-        return tuple(subwords[:MAX_WORD_SUBWORDS]) or (self.special_tokens.unknown,)
+        own = tuple(subwords[:MAX_WORD_SUBWORDS]) or (self.special_tokens.unknown,)
+        return own if self.second is None else _paired(own, self.second.encode(word))

@@ -19,13 +19,14 @@ class Window(NamedTuple):
     end: int
 
 
-def windows(words: Words, max_words: int, max_subwords: int) -> Iterator[Window]:
+def windows(lengths: Sequence[int], max_words: int, max_subwords: int) -> Iterator[Window]:
+    """`lengths` are those of the words, in subwords."""
     start = 0
     while True:
-        totals = accumulate(map(len, words[start : start + min(WINDOW_WORDS, max_words)]))
+        totals = accumulate(lengths[start : start + min(WINDOW_WORDS, max_words)])
         size = sum(total <= max_subwords for total in totals)
         end = start + size
-        if end == len(words):
+        if end == len(lengths):
             yield Window(start, end, end)
             return
         handover = end - size // 4

@@ -17,6 +17,7 @@ from nestling.runtime.scope import Scope
 
 MANIFEST = "nestling.json"
 TOKENIZER = "tokenizer.json"
+SECOND_TOKENIZER = "second_tokenizer.json"
 GAZETTEER = "lexicon.json"
 SPELLER = "words.txt"
 SCOPE = "scope.npz"
@@ -25,7 +26,7 @@ WEIGHTS = "weights.safetensors"
 _DIGEST = "[0-9a-f]{16}"
 _NAMED = (
     re.escape(name).replace(r"\.", rf"-{_DIGEST}\.")
-    for name in (TOKENIZER, GAZETTEER, SPELLER, SCOPE, WEIGHTS)
+    for name in (TOKENIZER, SECOND_TOKENIZER, GAZETTEER, SPELLER, SCOPE, WEIGHTS)
 )
 _STORED = rf"{'|'.join(_NAMED)}|\w+-{_DIGEST}\.onnx"
 _OURS = re.compile(rf"{re.escape(MANIFEST)}|{_STORED}|\..+{re.escape(PARTIAL_SUFFIX)}")
@@ -68,9 +69,12 @@ def read_speller(folder: Path, manifest: Manifest) -> Speller:
 
 
 def read_tokenizer(folder: Path, manifest: Manifest) -> SubwordTokenizer:
-    return SubwordTokenizer(
-        checked_file(folder, manifest, TOKENIZER).read_text("utf-8"), manifest.special_tokens
-    )
+    def content(name: str) -> str:
+        return checked_file(folder, manifest, name).read_text("utf-8")
+
+    tokens = manifest.special_tokens
+    second = SubwordTokenizer(content(SECOND_TOKENIZER), tokens.second) if tokens.second else None
+    return SubwordTokenizer(content(TOKENIZER), tokens, second)
 
 
 def check_replaceable(folder: Path) -> None:

@@ -31,6 +31,7 @@ class Manifest:
     files: dict[str, str]  # from a plain name, such as tokenizer.json, to its name in the folder
     training: dict[str, Any]  # a record for people: data digest, library versions, dev scores
     format_version: int = FORMAT_VERSION
+    second_encoder: dict[str, Any] | None = None  # of an ensemble
 
     def to_json(self) -> bytes:
         stored = {
@@ -40,6 +41,7 @@ class Manifest:
             "schema": self.schema.to_dict(),
             "frame": asdict(self.special_tokens),
             "encoder": self.encoder,
+            "second_encoder": self.second_encoder,
             "calibration": asdict(self.calibration),
             "files": self.files,
             "training": self.training,
@@ -66,10 +68,11 @@ class Manifest:
         return cls(
             from_stored(stored["settings"]),
             Schema.from_dict(stored["schema"]),
-            SpecialTokens(**stored["frame"]),
+            SpecialTokens.from_dict(stored["frame"]),
             stored["encoder"],
             Calibration(**{"version": 1} | stored["calibration"]),  # which format 1 does not name
             stored["files"],
             stored["training"],
             version,
+            stored.get("second_encoder"),
         )

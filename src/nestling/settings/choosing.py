@@ -46,6 +46,13 @@ def choose_settings(
             f"the earlier model is built on {initial.encoder}, so {settings.encoder} cannot start from it; "
             "name no encoder, or give that model as --teacher"
         )
+    if initial is not None and initial.is_ensemble:
+        earlier = initial.span.second_encoder
+        if settings.span.second_encoder not in ("", earlier):
+            raise SettingsError(
+                f"the earlier model's second encoder is {earlier}, so {settings.span.second_encoder} cannot "
+                "start from it; name no preset and no second encoder"
+            )
     needs = {family: f"--model {family}" for family in get_args(Family) if family != settings.model}
     for section, flag in (needs | ({} if settings.encoder == LSTM else {LSTM: f"--encoder {LSTM}"})).items():
         if getattr(settings, section) != getattr(base, section):
@@ -85,7 +92,7 @@ def _shape_of(initial: Settings) -> Settings:
     return Settings(
         initial.model,
         initial.encoder,
-        span=SpanSettings(span.hidden, span.ensemble, neighbours=span.neighbours, edges=span.edges),
+        span=SpanSettings(span.hidden, span.second_encoder, neighbours=span.neighbours, edges=span.edges),
         lstm=LstmSettings(lstm.embedding, lstm.hidden, lstm.layers),
         rine=initial.rine,
         seq2seq=initial.seq2seq,

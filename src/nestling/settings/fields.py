@@ -69,7 +69,7 @@ class DistillationSettings:
 @dataclass(frozen=True)
 class SpanSettings:
     hidden: Count = 256
-    ensemble: Annotated[int, Range(1, 16)] = 1  # networks whose scores are averaged
+    second_encoder: str = ""  # of a second network, whose scores are averaged with the first one's
     neighbours: bool = True
     crf_loss: bool = True
     tagging_loss: bool = True
@@ -149,3 +149,7 @@ class Settings:
     seq2seq: Seq2seqSettings = field(default_factory=Seq2seqSettings)
     scope: ScopeSettings = field(default_factory=ScopeSettings)
     values: ValueSettings = field(default_factory=ValueSettings)
+
+    @property
+    def is_ensemble(self) -> bool:
+        return self.model == "span" and bool(self.span.second_encoder)

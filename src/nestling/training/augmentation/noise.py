@@ -15,7 +15,7 @@ class Noise:
     def __init__(
         self, tokenizer: SubwordTokenizer, words: Iterable[str], masked: float, spoken: float
     ) -> None:
-        self._mask, self._masked, self._spoken = (tokenizer.special_tokens.mask,), masked, spoken
+        self._mask, self._masked, self._spoken = tokenizer.masked_word, masked, spoken
         self._lower = {tokenizer.encode(word): tokenizer.encode(word.lower()) for word in sorted(set(words))}
         self._unspoken = {tokenizer.encode(sign) for sign in _UNSPOKEN} - {
             (tokenizer.special_tokens.unknown,)

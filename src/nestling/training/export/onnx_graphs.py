@@ -70,7 +70,9 @@ def export_graphs(
 
 def check_traceable(network: Network, pipeline: Pipeline) -> None:
     """A library's own forward pass may not export, or only for the length of text that it was traced on."""
-    if network.encoder.is_tuned:
+    encoders, settings = (network.encoder, *network.encoder.companions), pipeline.settings
+    names = zip(encoders, (settings.encoder, settings.span.second_encoder), strict=False)
+    if not (untuned := [repr(name) for encoder, name in names if not encoder.is_tuned]):
         return
     texts = ["a", " ".join("a" * min(_LONG_TEXT, pipeline.max_subwords, pipeline.decoder.max_words))]
     try:
@@ -79,7 +81,7 @@ def check_traceable(network: Network, pipeline: Pipeline) -> None:
     except Exception as error:  # torch, its exporter and ONNX Runtime each raise their own
         cause = str(error).strip().partition("\n")[0][:200]
         raise SettingsError(
-            f"the encoder {pipeline.settings.encoder!r} does not export to ONNX ({cause}); choose another"
+            f"the encoder {' or '.join(untuned)} does not export to ONNX ({cause}); choose another"
         ) from error
 
 

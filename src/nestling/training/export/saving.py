@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,15 @@ from nestling.dataset import Example
 from nestling.decoding.pipeline import Parse, Pipeline
 from nestling.decoding.steps import SENTENCE_EMBEDDING, Array, run
 from nestling.errors import TextTooLongError, or_refusal
-from nestling.runtime.folder import GAZETTEER, SCOPE, SPELLER, TOKENIZER, WEIGHTS, write_model
+from nestling.runtime.folder import (
+    GAZETTEER,
+    SCOPE,
+    SECOND_TOKENIZER,
+    SPELLER,
+    TOKENIZER,
+    WEIGHTS,
+    write_model,
+)
 from nestling.runtime.manifest import Manifest
 from nestling.runtime.pools import in_threads
 from nestling.runtime.session import Graphs
@@ -99,6 +108,10 @@ def save_model(
         pipeline.settings, pipeline.schema, special_tokens, encoder, assessment.calibration, {}, record
     )
     files = [*graphs.values(), scratch / TOKENIZER, scratch / WEIGHTS]
+    for second in network.encoder.companions:
+        manifest = replace(manifest, second_encoder=second.description)
+        files.append(scratch / SECOND_TOKENIZER)
+        files[-1].write_text(second.tokenizer.tokenizer_json, "utf-8")
     if pipeline.gazetteer:
         files.append(scratch / GAZETTEER)
         files[-1].write_text(pipeline.gazetteer.to_json(), "utf-8")

@@ -53,8 +53,8 @@ class Trainer:
         self._trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
         training, by_rate = settings.training, defaultdict(list)
         for name, weight in self._trained.items():
-            encoder_rate = plan.learning_rate * training.layerwise_decay ** network.encoder.depth(name)
-            by_rate[encoder_rate if "encoder" in name.split(".") else plan.head_learning_rate].append(weight)
+            share = network.learning_rate_share(name, training.layerwise_decay)
+            by_rate[plan.head_learning_rate if share is None else plan.learning_rate * share].append(weight)
         groups = [{"params": weights, "peak": rate} for rate, weights in by_rate.items()]
         optimiser = torch.optim.AdamW(
             groups, betas=training.betas, eps=training.epsilon, weight_decay=training.weight_decay, fused=True
@@ -63,7 +63,9 @@ class Trainer:
         self._precision = mixed_precision(processes.device, training.bf16)
         # On a CPU, a new gradient for the whole vocabulary would cost a third of each update's time.
         self._table = network.encoder.embedding
-        self._table.sparse = self._table.weight.requires_grad and processes.count == 1 and self._table.weight.is_cpu
+        self._table.sparse = (
+            self._table.weight.requires_grad and processes.count == 1 and self._table.weight.is_cpu
+        )
         self._table_gradient = torch.zeros_like(self._table.weight) if self._table.sparse else None
         self._average = WeightAverage(self._trained) if plan.averages_weights else None
 

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from copy import deepcopy
 from typing import Any, ClassVar
 
 import torch
@@ -31,13 +30,11 @@ class Encoder(nn.Module):
     head_learning_rate: float
     passes: float  # how many epochs it needs, against a pretrained encoder's 1
     is_tuned = True  # run by our own code, which is known to export; else by its library's
+    companions: tuple["Encoder", ...] = ()  # an ensemble's second encoder, kept apart from this one's weights
 
     def depth(self, weight_name: str) -> float:
         """From 0 for the top layer to 1 for the embeddings: deeper pretrained layers take smaller steps."""
         return 0
-
-    def copy(self) -> "Encoder":
-        return deepcopy(self)
 
     def rows(self, tokenizer: SubwordTokenizer) -> Rows:
         """The layers that follow the vocabulary, where that differs from model to model."""
@@ -54,7 +51,6 @@ class Network(nn.Module, ABC):
     passes: ClassVar[float] = 1.0  # how many epochs it needs, against the span family's 1
     head_rate_share: ClassVar[float] = 1.0  # a deep head wants smaller steps than the encoder suggests
     only_exported: tuple[str, ...] = ()  # outputs that follow the others in the exported graph
-    members = 1  # of an ensemble; each reads so many times fewer of a batch's instances
     takes_batches = False  # once exported, of texts that need no padding
 
     @abstractmethod
@@ -73,6 +69,11 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def forward(self, batch: Tensors) -> Tensor:
         """The mean loss of a padded batch of instances."""
+
+    def learning_rate_share(self, weight_name: str, layerwise_decay: float) -> float | None:
+        """Of the encoder's learning rate. A weight outside the encoder has none, and takes the head's."""
+        is_in_encoder = weight_name.startswith("encoder.")
+        return float(layerwise_decay ** self.encoder.depth(weight_name)) if is_in_encoder else None
 
     def as_exported(self, scores: Arrays, exported: Arrays) -> Arrays:
         """The part of torch's answer that an exported graph's answer stands for."""

@@ -1,11 +1,13 @@
 """An encoder, and a family's network on top of it, untrained but for what a warm start gives."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import torch
 
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.pipeline import Pipeline
+from nestling.decoding.subwords import SubwordTokenizer
 from nestling.schema import Schema
 from nestling.settings import LSTM, Settings
 from nestling.training.networks import NETWORKS
@@ -28,12 +30,24 @@ def build_encoder(settings: Settings, words: Iterable[str], warm_start: WarmStar
         encoder = PretrainedEncoder.blank(settings, warm_start.manifest.encoder, warm_start.tokenizer)
     if warm_start is not None:
         warm_start.initialise_encoder(encoder)
+    second = _second_encoder(settings, warm_start) if settings.is_ensemble else None
+    if second or encoder.tokenizer.second:  # an earlier ensemble's tokenizer may have lost its partner
+        encoder.companions, own = (second,) if second else (), encoder.tokenizer
+        tokens = replace(own.special_tokens, second=None)
+        encoder.tokenizer = SubwordTokenizer(own.tokenizer_json, tokens, second.tokenizer if second else None)
     return encoder
 
 
+def _second_encoder(settings: Settings, warm_start: WarmStart | None) -> Encoder:
+    """An earlier ensemble's gets its weights with the head."""
+    own = replace(settings, encoder=settings.span.second_encoder)
+    if warm_start and warm_start.manifest.second_encoder and warm_start.tokenizer.second:
+        return PretrainedEncoder.blank(own, warm_start.manifest.second_encoder, warm_start.tokenizer.second)
+    return PretrainedEncoder.fetch(own)
+
+
 def build_network(encoder: Encoder, pipeline: Pipeline, warm_start: WarmStart | None) -> Network:
-    is_ensemble = pipeline.settings.model == "span" and pipeline.settings.span.ensemble > 1
-    network = (SpanEnsemble if is_ensemble else NETWORKS[pipeline.settings.model])(encoder, pipeline)
+    network = (SpanEnsemble if encoder.companions else NETWORKS[pipeline.settings.model])(encoder, pipeline)
     if warm_start is not None and warm_start.manifest.settings.model == pipeline.settings.model:
         warm_start.initialise_head(network, pipeline.schema)
     return network

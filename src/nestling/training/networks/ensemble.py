@@ -1,51 +1,57 @@
-"""Several span networks as one. Each learns from a part of each batch, and their scores are averaged."""
+"""Two span networks as one. Each has its own encoder and its own loss, and their scores are averaged."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from nestling.decoding.chart import KEPT_SPANS
 from nestling.decoding.pipeline import Pipeline
-from nestling.decoding.steps import SENTENCE_EMBEDDING
+from nestling.decoding.steps import SENTENCE_EMBEDDING, Arrays, Words
+from nestling.decoding.subwords import SECOND, of_second
+from nestling.outline import Outline
 from nestling.schema import Schema
-from nestling.training.networks.base import Encoder, Rows, Tensors
+from nestling.training.networks.base import Encoder, Rows, Tensors, is_exporting, pick, row_offsets
 from nestling.training.networks.span import SpanNetwork
+
+_RATE_OF_SECOND = 1.5  # times that which its size suggests
 
 
 class SpanEnsemble(SpanNetwork):
-    """It is its own first member, so that an ensemble and a single network can start from each other."""
+    """It is its own first network, so that an ensemble and a single network can start from each other."""
 
     def __init__(self, encoder: Encoder, pipeline: Pipeline) -> None:
         super().__init__(encoder, pipeline)
-        self.members = pipeline.settings.span.ensemble
-        self._peers = [SpanNetwork(encoder.copy(), pipeline) for _ in range(1, self.members)]
-        self.peers = nn.ModuleList(self._peers)
+        self.second = SpanNetwork(encoder.companions[0], pipeline)
+        self.second.only_exported = self.only_exported
+        self.takes_batches &= self.second.takes_batches
 
-    def scores(
-        self,
-        subwords: Tensor,
-        first: Tensor,
-        last: Tensor,
-        starts: Tensor,
-        ends: Tensor,
-        kept: Tensor | None = None,
-    ) -> Tensors:
-        """The first member alone chooses the spans, and gives the sentence embedding."""
-        own = super().scores(subwords, first, last, starts, ends, kept)
-        others = [
-            peer.scores(subwords, first, last, starts, ends, own.get(KEPT_SPANS)) for peer in self._peers
-        ]
-        for name in [name for name in own if name not in (KEPT_SPANS, SENTENCE_EMBEDDING)]:
-            own[name] = sum((other[name] for other in others), own[name]) / self.members
-        return own
+    def scores(self, *inputs: Tensor) -> Tensors:  # type: ignore[override]
+        """The first network alone chooses the spans, and gives the sentence embedding."""
+        subwords, first, last, other_subwords, other_first, other_last, places, starts, ends = inputs
+        own = super().scores(subwords, first, last, starts, ends)
+        other = self.second.scores(other_subwords, other_first, other_last, starts, ends, own.get(KEPT_SPANS))
+        if (choices := other.get("choices")) is not None:  # which has a row for each of its own subwords
+            other["choices"] = pick(choices, places + row_offsets(choices) if is_exporting() else places)
+        shared = [name for name in own if name not in (KEPT_SPANS, SENTENCE_EMBEDDING)]
+        return own | {name: (own[name] + other[name]) / 2 for name in shared}
 
     def rows(self, schema: Schema) -> Rows:
         own = super().rows(schema)
-        return own | {f"peers.{at}.{name}": own[name] for at in range(len(self.peers)) for name in own}
+        return own | {f"second.{name}": rows for name, rows in own.items()}
+
+    def learning_rate_share(self, weight_name: str, layerwise_decay: float) -> float | None:
+        if not weight_name.startswith("second."):
+            return super().learning_rate_share(weight_name, layerwise_decay)
+        share = self.second.learning_rate_share(weight_name.removeprefix("second."), layerwise_decay)
+        return (
+            share and share * _RATE_OF_SECOND * self.second.encoder.learning_rate / self.encoder.learning_rate
+        )
+
+    def featurise(self, words: Words, outline: Outline) -> list[Arrays]:
+        (instance,) = super().featurise(words, outline)
+        if self.second.choices is not None:
+            instance[f"{SECOND}reaches"] = self.second.choices.targets(of_second(words), outline)["reaches"]
+        return [instance]
 
     def forward(self, batch: Tensors) -> Tensor:
-        parts = [
-            {name: tensor[member % len(tensor) :: self.members] for name, tensor in batch.items()}
-            for member in range(self.members)
-        ]
-        losses = [peer(part) for peer, part in zip(self._peers, parts[1:], strict=True)]
-        return torch.stack([super().forward(parts[0]), *losses]).mean()
+        renamed = {name.removeprefix(SECOND): own for name, own in batch.items() if name.startswith(SECOND)}
+        return torch.stack([super().forward(batch), self.second(batch | renamed)]).mean()

@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from copy import deepcopy
 from typing import Any, Self, cast
 
 import torch
@@ -33,7 +32,7 @@ class PretrainedEncoder(Encoder):
     def __init__(self, model: Any, tokenizer: SubwordTokenizer, settings: Settings) -> None:
         super().__init__()
         self.model, self.tokenizer, config = model, tokenizer, model.config
-        self._settings, model.pooler = settings, None
+        model.pooler = None
         use_fast_dropout(model)
         self.embedding.requires_grad_(settings.training.train_embeddings)
         self.width = config.hidden_size
@@ -66,10 +65,6 @@ class PretrainedEncoder(Encoder):
         """An earlier model's encoder, yet without its weights. Nothing is downloaded."""
         config = _with_dropout(transformers.AutoConfig.for_model(**description), settings)
         return cls(blank_model(config), tokenizer, settings)
-
-    def copy(self) -> Encoder:
-        """A deep copy's layers would still call the original's modules."""
-        return PretrainedEncoder(deepcopy(self.model), self.tokenizer, self._settings)
 
     def depth(self, weight_name: str) -> float:
         layer = re.search(r"\blayers?\.(\d+)", weight_name)
