@@ -4,7 +4,10 @@ import pytest
 from onnx.helper import make_graph, make_model, make_node, make_opsetid, make_tensor_value_info
 from onnx.numpy_helper import from_array
 
+import nestling
+from nestling.decoding.span_scores import span_index
 from nestling.decoding.steps import Request
+from nestling.runtime.parser import model_of
 from nestling.runtime.session import Graphs
 from nestling.training.export.quantisation import quantise
 
@@ -33,3 +36,11 @@ def test_an_outlying_channel_does_not_drown_the_others(excess, fixes_scales, tmp
     error = Graphs({"layer": tmp_path / "int8.onnx"})(request)["y"] - (states @ weights + bias)
     assert (tmp_path / "int8.onnx").stat().st_size < 0.4 * (tmp_path / "float.onnx").stat().st_size
     assert error.std() < 0.02 * (states @ weights).std()
+
+
+@pytest.mark.parametrize(("words", "spans"), [(1, 1), (5, 15), (36, 666), (37, 696), (100, 1200)])
+def test_a_short_text_keeps_every_span_and_any_text_puts_the_whole_first(model, words, spans):
+    opened = model_of(nestling.load(model))
+    assert opened.manifest.training["weights"] == "int8"
+    kept = opened.graphs(next(opened.pipeline.parse("oslo " * words)))["kept"].tolist()
+    assert (len(set(kept)), kept[0]) == (spans, span_index(0, words))

@@ -24,6 +24,7 @@ SYSTEMS = {  # so narrow that each model stays under 200 KB
         "lstm": {"embedding": 8, "hidden": 8},
         "span": {"hidden": 12, "edges": True},
     },
+    "ensemble": {"encoder": "narrow", "span": {"hidden": 12, "second_encoder": "narrow"}},
     "rine": {"encoder": "encoder", "model": "rine"},
     "seq2seq": {"encoder": "encoder", "model": "seq2seq", "seq2seq": {"width": 16, "hidden": 16}},
 }
@@ -39,6 +40,7 @@ def main():
     dev = tiny.trees(line.replace(" ]", " . ]", 1) for line in tiny.ASSISTANT)  # unseen texts set the scope
     with TemporaryDirectory() as scratch, chdir(scratch):  # so that no manifest names a path
         tiny.save_encoder(Path("encoder"), "bert", width=16, positions=160)
+        tiny.save_encoder(Path("narrow"), "bert", width=12, positions=24)
         for name, changes in SYSTEMS.items():
             config = tiny.small(training=TRAINING, **changes)
             parser = nestling.train(data, dev=gold + dev, output=FOLDER / name, config=config)

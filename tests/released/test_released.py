@@ -11,6 +11,7 @@ from nestling.runtime.manifest import FORMAT_VERSION
 
 FORMATS = [Path(__file__).parent / f"format-{number}" for number in range(1, FORMAT_VERSION + 1)]
 MODELS = [format / name for format in FORMATS for name in ("span", "span-lstm-edges", "rine", "seq2seq")]
+MODELS += [format / "ensemble" for format in FORMATS[1:]]
 
 
 def short_name(path):

@@ -23,7 +23,7 @@ from nestling.training.export.onnx_graphs import quietly
 
 _LEAST_WEIGHTS = 40_000  # smaller matrices, most output layers among them, stay as they are
 _FLOAT_CHANNELS = 8
-_LEAST_TO_SCALE, _LEAST_TO_BYPASS = 1.8, 12  # the largest channel, against the largest past the outliers
+_LEAST_TO_SCALE, _LEAST_TO_BYPASS = 3, 12  # the largest channel, against the largest past the outliers
 _SHARE_SCALED = 0.6  # the power of a channel's excess that its weights take over
 _LARGEST_WEIGHT = 64  # half the range, since full-range products overflow on CPUs without VNNI
 _ONNX_RUNTIME = "com.microsoft"

@@ -32,6 +32,7 @@ from nestling.training.calibration.out_of_scope import fit_scope
 from nestling.training.data.splits import Split, fingerprint
 from nestling.training.export.onnx_graphs import exchanges, export_graphs
 from nestling.training.export.quantisation import quantise
+from nestling.training.export.short_texts import skip_ranking_of_short_texts
 from nestling.training.networks.base import Network
 from nestling.training.networks.inference import parses_of, predictions_of
 from nestling.training.networks.warm_start import SEEN, WarmStart
@@ -70,6 +71,7 @@ def save_model(
             typical = [next(pipeline.parse(text)) for text in _of_all_lengths(split.training, _RANGE_TEXTS)]
         for name, path in graphs.items():
             quantise(path, small[name], [own for own in typical if own.graph == name], network.takes_batches)
+            skip_ranking_of_short_texts(small[name])
         parses = _parses(pipeline, Graphs(small), dev)
         if not loses_accuracy(dev, trained, predictions_of(pipeline, dev, parses)):
             graphs, precision, exported = small, "int8", parses

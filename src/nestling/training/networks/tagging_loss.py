@@ -17,6 +17,7 @@ from nestling.tree import Label
 
 _SHARE_OF_LOSS = 0.5
 _KEPT_SPANS, _KEPT_SPANS_A_WORD = 400, 8  # added up, these are all the spans of 36 words
+MOST_SPANS_ALL_KEPT = _KEPT_SPANS + _KEPT_SPANS_A_WORD * 36
 _SHORT = 3  # words; such spans are always kept, since a value list may know what the tags do not
 
 
