@@ -27,7 +27,7 @@ def root_scores(parser):
 
 def test_the_second_encoder_reads_what_the_first_cannot(encoder, tmp_path):
     gold = tiny.trees(["[IN:LOUD go 🎉 ]", "[IN:QUIET go 🤫 ]"])  # one unknown token, to the first
-    config = with_second(encoder("roberta"), augmentation={"word_masking": 0.1})
+    config = with_second(encoder("roberta"), augmentation={"word_masking": 0.1, "spoken_form": 1})
     parser = nestling.train(gold, output=tmp_path, encoder=encoder(), config=config)
     assert [parser.parse(tree.text) for tree in gold] == gold
 
@@ -72,3 +72,8 @@ def test_encoders_of_any_kind_go_together(first, second, encoder, tmp_path):
         GOLD, output=tmp_path, encoder=first if first == "lstm" else encoder(first), config=config
     )
     assert list(parser.parse_many([tree.text for tree in GOLD])) == GOLD
+
+
+def test_another_family_takes_the_second_encoder_in_place_of_the_default(encoder, tmp_path):
+    config = with_second(encoder("roberta"), model="rine", training={"updates": 1})
+    assert f"rine on {encoder('roberta')}, " in repr(nestling.train(GOLD, output=tmp_path, config=config))

@@ -24,7 +24,7 @@ SYSTEMS = {  # so narrow that each model stays under 200 KB
         "lstm": {"embedding": 8, "hidden": 8},
         "span": {"hidden": 12, "edges": True},
     },
-    "ensemble": {"encoder": "narrow", "span": {"hidden": 12, "second_encoder": "narrow"}},
+    "ensemble": {"encoder": "narrow", "span": {"hidden": 12, "second_encoder": "bytes"}},
     "rine": {"encoder": "encoder", "model": "rine"},
     "seq2seq": {"encoder": "encoder", "model": "seq2seq", "seq2seq": {"width": 16, "hidden": 16}},
 }
@@ -41,6 +41,7 @@ def main():
     with TemporaryDirectory() as scratch, chdir(scratch):  # so that no manifest names a path
         tiny.save_encoder(Path("encoder"), "bert", width=16, positions=160)
         tiny.save_encoder(Path("narrow"), "bert", width=12, positions=24)
+        tiny.save_encoder(Path("bytes"), "roberta", width=8, positions=40)
         for name, changes in SYSTEMS.items():
             config = tiny.small(training=TRAINING, **changes)
             parser = nestling.train(data, dev=gold + dev, output=FOLDER / name, config=config)

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 
 import nestling
 from nestling.runtime.manifest import FORMAT_VERSION
@@ -55,9 +56,11 @@ def test_a_stored_checkpoint_resumes(format, tmp_path, capsys):
     assert nestling.evaluate(parser, data[0]).exact_match == 1
 
 
-def test_a_checkpoint_keeps_the_preset_that_it_began_with(tmp_path, capsys):
+@pytest.mark.parametrize("saved_again_as", [1, 2])
+def test_a_checkpoint_keeps_the_preset_that_it_began_with(saved_again_as, tmp_path, capsys):
     format = FORMATS[0]
-    shutil.copytree(format / "stopped.checkpoint", tmp_path / "model.checkpoint")
+    state = shutil.copytree(format / "stopped.checkpoint", tmp_path / "model.checkpoint") / "state.pt"
+    torch.save(torch.load(state) | {"format_version": saved_again_as}, state)
     data, config = [format / "examples.txt", format / "lists.yml"], (format / "stopped.json").read_text()
     nestling.train(data, output=tmp_path / "model", preset="accurate", config=json.loads(config), resume=True)
     assert "Resuming after update 240" in capsys.readouterr().err

@@ -18,14 +18,13 @@ def info(model: ModelPath, as_json: JsonOption = False) -> None:
     record, labels = manifest.training, manifest.schema.labels
     size = sum((model / stored).stat().st_size for name, stored in manifest.files.items() if name != WEIGHTS)
     settings = manifest.settings
-    encoders = settings.encoder + f" and {settings.span.second_encoder}" * settings.is_ensemble
     sources = {
         **{name: getattr(settings.values, name) for name in VALUE_TYPES},
         "list": pipeline.gazetteer.listed,
         "regex": pipeline.gazetteer.regexes,
     }
     facts = {
-        "Model": f"{settings.model} on {encoders}, {record['weights']} weights",
+        "Model": f"{settings.model} on {settings.encoder_names}, {record['weights']} weights",
         "Size": f"{size / 1e6:.1f} MB, without {manifest.files[WEIGHTS]}, which parsing does not need",
         "Reads": pipeline.limit,
         "Trained": f"on {record['examples']:,} examples, with seed {settings.seed}"

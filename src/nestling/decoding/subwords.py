@@ -31,7 +31,7 @@ def _paired(first: Subwords, second: Subwords) -> PairedSubwords:
     return word
 
 
-def of_second(words: Words) -> Words:
+def _of_second(words: Words) -> Words:
     return [cast(PairedSubwords, word).second for word in words]
 
 
@@ -57,7 +57,7 @@ class SpecialTokens:
         inputs = {SUBWORD_IDS: integers(subwords), "first": edges[:-1], "last": edges[1:] - 1}
         if self.second is None:
             return inputs
-        second = self.second.around(of_second(words))
+        second = self.second.around(_of_second(words))
         of_words = zip(words, second["first"].tolist(), second["last"].tolist(), strict=True)
         places = [min(first + at, last) for word, first, last in of_words for at in range(len(word))]
         second["places"] = integers([0, *places, len(second[SUBWORD_IDS]) - 1])  # of the first's subwords
@@ -91,7 +91,7 @@ class SubwordTokenizer:
     def lengths(self, words: Words) -> Iterator[int]:
         """The room that each word needs, in whichever encoder cuts it finer."""
         own = map(len, words)
-        return own if self.second is None else map(max, own, map(len, of_second(words)))
+        return own if self.second is None else map(max, own, map(len, _of_second(words)))
 
     def whole_words(self, most: int | None = None) -> list[str]:
         """The words that are one subword, in the vocabulary's order, among the first `most` subwords."""

@@ -74,7 +74,9 @@ class Model:
     def description(self) -> str:
         """Enough to tell it from another model."""
         settings, examples = self.manifest.settings, self.manifest.training["examples"]
-        return f"{self._folder} ({settings.model} on {settings.encoder}, trained on {examples:,} examples)"
+        return (
+            f"{self._folder} ({settings.model} on {settings.encoder_names}, trained on {examples:,} examples)"
+        )
 
     def parse(self, text: str, options: ParseOptions = NO_OPTIONS) -> Parse:
         return run(self._steps(text, options), self.graphs)

@@ -72,7 +72,7 @@ class Parser:
 
     def __repr__(self) -> str:
         settings, labels = self._model.pipeline.settings, self._model.pipeline.schema.labels
-        return f"<nestling.Parser: {settings.model} on {settings.encoder}, {len(labels)} labels>"
+        return f"<nestling.Parser: {settings.model} on {settings.encoder_names}, {len(labels)} labels>"
 
 
 def _unless_refused(results: Iterable[Tree | TextTooLongError]) -> Iterator[Tree]:

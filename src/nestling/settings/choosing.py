@@ -41,6 +41,8 @@ def choose_settings(
 
     if settings.encoder == AUTO:  # an earlier model or a preset has made the choice
         settings = replace(settings, encoder=base.encoder)
+    if settings.span.second_encoder in (LSTM, AUTO):
+        raise SettingsError(f"span.second_encoder must name a pretrained encoder, such as {SPAN_ENCODER}")
     if initial is not None and settings.encoder != initial.encoder:
         raise SettingsError(
             f"the earlier model is built on {initial.encoder}, so {settings.encoder} cannot start from it; "
@@ -83,6 +85,9 @@ def choose_settings(
 def with_encoder(settings: Settings, of_trees: bool) -> Settings:
     """With the default, if none was named. `of_trees` is false for calls and templates."""
     usual = SPAN_ENCODER if of_trees and settings.model == "span" else SENTENCE_ENCODER
+    if settings.span.second_encoder and not settings.is_ensemble:  # other families have room for one alone
+        usual = settings.span.second_encoder
+        settings = replace(settings, span=replace(settings.span, second_encoder=""))
     return replace(settings, encoder=usual) if settings.encoder == AUTO else settings
 
 

@@ -153,3 +153,7 @@ class Settings:
     @property
     def is_ensemble(self) -> bool:
         return self.model == "span" and bool(self.span.second_encoder)
+
+    @property
+    def encoder_names(self) -> str:
+        return self.encoder + f" and {self.span.second_encoder}" * self.is_ensemble

@@ -27,10 +27,13 @@ def preset_settings(name: str, base: Settings | None = None) -> Settings:
 
 
 def with_preset_as_begun(settings: Settings, preset: str, begun: Settings) -> Settings:
-    """What the user left to the preset is set as in `begun`, a training under an earlier version of it."""
-    own, usual, earlier = (_flattened(asdict(each)) for each in (settings, preset_settings(preset), begun))
-    left = {key: earlier[key] for key in own if own[key] == usual[key]}
-    return _validated(_nested(own | left)) if begun.model == settings.model else settings
+    """Under the first release's version of the preset, if an unfinished training was `begun` with that."""
+    if not (path := _PRESETS / "format-1" / f"{preset}.toml").exists():
+        return settings
+    versions = preset_settings(preset), override_from_file(Settings(), path)
+    own, stored, present, earlier = (_flattened(asdict(each)) for each in (settings, begun, *versions))
+    left = {key: earlier[key] for key in own if own[key] == present[key] != earlier[key]}
+    return _validated(_nested(own | left)) if left.items() <= stored.items() else settings
 
 
 def override_from_file(settings: Settings, path: Path) -> Settings:

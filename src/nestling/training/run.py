@@ -57,7 +57,7 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
     # Data, and the encoder that reads it
     split = job.split(warm_start)
     examples, held_out = split.training, split.dev if split.is_held_out else ()
-    reporter.say(f"Starting from {job.init}" if job.init else f"Loading the encoder {settings.encoder}")
+    reporter.say(f"Starting from {job.init}" if job.init else f"Loading the encoder {settings.encoder_names}")
     encoder = build_encoder(settings, words_in(examples), warm_start)
     pipeline = job.pipeline(examples, encoder)
     warn_of_poor_coverage(words_in(examples), encoder.tokenizer, settings)

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 
 from nestling.decoding.steps import Subwords
-from nestling.decoding.subwords import SubwordTokenizer
+from nestling.decoding.subwords import PairedSubwords, SubwordTokenizer
 from nestling.training.augmentation.slot_replacement import Sample
 
 _UNSPOKEN = ".,?!"
@@ -16,7 +16,9 @@ class Noise:
         self, tokenizer: SubwordTokenizer, words: Iterable[str], masked: float, spoken: float
     ) -> None:
         self._mask, self._masked, self._spoken = tokenizer.masked_word, masked, spoken
-        self._lower = {tokenizer.encode(word): tokenizer.encode(word.lower()) for word in sorted(set(words))}
+        self._lower = {
+            _key(tokenizer.encode(word)): tokenizer.encode(word.lower()) for word in sorted(set(words))
+        }
         self._unspoken = {tokenizer.encode(sign) for sign in _UNSPOKEN} - {
             (tokenizer.special_tokens.unknown,)
         }
@@ -38,4 +40,11 @@ class Noise:
         )
         if not kept or not is_intact:
             return sample
-        return Sample([self._lower.get(sample.words[index], sample.words[index]) for index in kept], outline)
+        return Sample(
+            [self._lower.get(_key(sample.words[index]), sample.words[index]) for index in kept], outline
+        )
+
+
+def _key(word: Subwords) -> tuple[Subwords, Subwords | None]:
+    """An ensemble's second encoder may tell words apart that the first cannot."""
+    return word, word.second if isinstance(word, PairedSubwords) else None

@@ -121,13 +121,12 @@ def resumed(settings: Settings, preset: str | None, budget: Budget, model: Path)
     for folder in (_folder_of(model), _folder_of(_folder_of(model) / _TEACHER)):
         with suppress(Exception):  # `load` says what is wrong with one
             stored = torch.load(folder / _STATE, map_location="cpu", weights_only=True, mmap=True)
-            is_own, begun = folder == _folder_of(model), from_stored(stored["settings"])
+            begun = from_stored(stored["settings"])
             # An earlier release had other presets, and another default encoder.
-            if is_own and preset and stored["format_version"] < _FORMAT_VERSION:
-                settings = with_preset_as_begun(settings, preset, begun)
-            shares_encoder = is_own or settings.distillation.teacher_encoder is None
-            if shares_encoder and settings.encoder == AUTO and begun.encoder == SENTENCE_ENCODER:
-                settings = replace(settings, encoder=SENTENCE_ENCODER)
+            if folder == _folder_of(model) or settings.distillation.teacher_encoder is None:
+                settings = with_preset_as_begun(settings, preset, begun) if preset else settings
+                if settings.encoder == AUTO and begun.encoder == SENTENCE_ENCODER:
+                    settings = replace(settings, encoder=SENTENCE_ENCODER)
             return settings, replace(budget, cuts=dict(stored.get("cuts", {})), repeats_cuts=True)
     return settings, budget
 

@@ -5,9 +5,8 @@ from torch import Tensor
 
 from nestling.decoding.chart import KEPT_SPANS
 from nestling.decoding.pipeline import Pipeline
-from nestling.decoding.steps import SENTENCE_EMBEDDING, Arrays, Words
-from nestling.decoding.subwords import SECOND, of_second
-from nestling.outline import Outline
+from nestling.decoding.steps import SENTENCE_EMBEDDING
+from nestling.decoding.subwords import SECOND
 from nestling.schema import Schema
 from nestling.training.networks.base import Encoder, Rows, Tensors, is_exporting, pick, row_offsets
 from nestling.training.networks.span import SpanNetwork
@@ -45,12 +44,6 @@ class SpanEnsemble(SpanNetwork):
         return (
             share and share * _RATE_OF_SECOND * self.second.encoder.learning_rate / self.encoder.learning_rate
         )
-
-    def featurise(self, words: Words, outline: Outline) -> list[Arrays]:
-        (instance,) = super().featurise(words, outline)
-        if self.second.choices is not None:
-            instance[f"{SECOND}reaches"] = self.second.choices.targets(of_second(words), outline)["reaches"]
-        return [instance]
 
     def forward(self, batch: Tensors) -> Tensor:
         renamed = {name.removeprefix(SECOND): own for name, own in batch.items() if name.startswith(SECOND)}

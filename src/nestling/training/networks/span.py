@@ -181,7 +181,9 @@ class SpanNetwork(Network):
         if self.tags is not None:
             loss = loss + self.tags.summed_loss(states, batch)
         if self.choices is not None:
-            loss = loss + self.choices.summed_loss(states, batch)
+            # An ensemble's second network scores the choices at the first one's subwords.
+            aligned = pick(states, batch["places"]) if "places" in batch else states
+            loss = loss + self.choices.summed_loss(aligned, batch)
         if self.edges is not None:
             where, children, parents = batch["edges"].unbind(-1)
             edges = self.edges(pick(spans, where)[..., self.hidden :], children.clamp(min=0))
