@@ -21,6 +21,7 @@ OTHER_ROWS = {
     **dict.fromkeys(("weather-from-calls", "snips-from-calls", "call-latency"), "calls"),
     **dict.fromkeys(("timer-templates", "home-assistant"), "templates"),
     "rasa": "peers",
+    "generating": "generating",
     **dict.fromkeys(("serving", "busy", "stalled"), "serving"),
     "long-text": "users_files",
     "luis-pizza": "users_files",

@@ -217,6 +217,12 @@ _OTHER_FIGURES = (
         "{ratio_of_orders:.2f}× ({order_ms:.2f} ms)",
     ),
     ("call-latency", "What a reused list of 10,000 `values` adds to a call", "{added_by_values_ms:.2f} ms"),
+    (
+        "generating",
+        "SmolLM2-135M-Instruct writing the calls of a burger order on all cores, against `call` on one",
+        "{ratio:.0f}× the time ({generating_ms:.0f} ms against {call_ms:.2f} ms); "
+        "{memory_ratio:.1f}× the memory ({generating_megabytes:.0f} MB)",
+    ),
     ("demo", "`nestling demo`, the whole command", "{seconds} s"),
     (
         "rine-against-seq2seq",
