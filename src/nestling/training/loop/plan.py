@@ -24,7 +24,7 @@ _WARMUP_DIVISOR, _LONGEST_WARMUP = 10, 500
 _LEAST_WARMUPS = 3  # a paper's warm-up can outlast a small dataset
 _READ_FOR_EACH_DEV_EXAMPLE = 4  # training examples, between two dev checks
 _LEAST_UPDATES_BETWEEN_CHECKS, _LEAST_CHECKS, _LEAST_PATIENCE = 25, 4, 3
-_MASKED_SHARE, _SPOKEN_SHARE = 0.12, 0.5
+_SPOKEN_SHARE = 0.5
 _DRAWN_FOR_EACH_INTENT, _MOST_EPOCHS_OF_DRAWN = 1500, 20
 # On few templates at the full rate, the encoder forgets the words that they lack.
 _DRAWN_FOR_FULL_RATE, _LEAST_RATE_OF_DRAWN = 100_000, 0.2
@@ -96,7 +96,7 @@ def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: in
         head_learning_rate=_or(given.head_learning_rate, head_learning_rate),
         warmup=_or(given.warmup, min(_LONGEST_WARMUP, updates // _WARMUP_DIVISOR)),
         slot_replacement=_or(augmentation.slot_replacement, REPLACED_SHARE * strength),
-        word_masking=_or(augmentation.word_masking, _MASKED_SHARE * strength),
+        word_masking=_or(augmentation.word_masking, network.masked_share * strength),
         spoken_form=_or(augmentation.spoken_form, _SPOKEN_SHARE * has_intents),
         check_every=check_every,
         patience=given.patience or max(_LEAST_PATIENCE, updates // check_every // 2),

@@ -50,6 +50,7 @@ class Network(nn.Module, ABC):
 
     passes: ClassVar[float] = 1.0  # how many epochs it needs, against the span family's 1
     head_rate_share: ClassVar[float] = 1.0  # a deep head wants smaller steps than the encoder suggests
+    masked_share: ClassVar[float] = 0.12  # of the words, where examples are few
     only_exported: tuple[str, ...] = ()  # outputs that follow the others in the exported graph
     takes_batches = False  # once exported, of texts that need no padding
 
