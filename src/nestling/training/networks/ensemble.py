@@ -17,7 +17,7 @@ _RATE_OF_SECOND = 1.5  # times that which its size suggests
 class SpanEnsemble(SpanNetwork):
     """It is its own first network, so that an ensemble and a single network can start from each other."""
 
-    masked_share = 0.2
+    passes, masked_share = 0.65, 0.2
 
     def __init__(self, encoder: Encoder, pipeline: Pipeline) -> None:
         super().__init__(encoder, pipeline)
