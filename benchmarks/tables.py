@@ -76,7 +76,7 @@ _TRUST = (
 )
 _TABLES = {  # the section of their rows, and their columns
     "defaults": ("defaults", (*_TREES, "Each seed", "Lost to 8 bits", "Minutes")),
-    "sources": ("sources", (*_TREES, "Minutes")),
+    "sources": ("sources", (*_TREES, "Each seed", "Minutes")),
     "tiny": ("tiny", (*_TREES, "Minutes")),
     "calls": (
         "calls",
