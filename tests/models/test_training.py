@@ -170,15 +170,6 @@ def test_8_bits_are_given_up_for_a_ruin_that_few_rows_show():
     assert loses_accuracy(dev, [dev[0].tree] * 3, tiny.trees(["[IN:GO hi ]"] * 3))
 
 
-def test_the_epoch_factor_multiplies_the_default_length(tmp_path, briefly):
-    def updates(factor):
-        config = {"encoder": "lstm", "training": {"epoch_factor": factor, "patience": 99}}
-        nestling.train(GOLD, dev=GOLD, output=tmp_path, config=config, quiet=True)
-        return manifest(tmp_path)["training"]["plan"]["updates"]
-
-    assert updates(0.25) * 4 == updates(1)
-
-
 def test_the_epochs_flag_overrides_a_number_of_updates(encoder, tmp_path):
     nestling.train(GOLD, output=tmp_path / "model", encoder=encoder(), config=tiny.SMALL, epochs=2)
     assert manifest(tmp_path / "model")["training"]["updates_run"] == 2

@@ -30,7 +30,6 @@ Family = Literal["span", "rine", "seq2seq"]
 @dataclass(frozen=True)
 class TrainingSettings:
     epochs: Count | None = None
-    epoch_factor: Annotated[float, Range(0.01, 100)] = 1.0  # on the epochs that are chosen from the data
     updates: Count | None = None  # overrides epochs
     batch_size: Count | None = None
     learning_rate: Amount | None = None  # of the encoder's top layer

@@ -76,8 +76,7 @@ def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: in
     rate_of_drawn = (
         1 if settings.encoder == LSTM else max(_LEAST_RATE_OF_DRAWN, to_draw / _DRAWN_FOR_FULL_RATE)
     )
-    usual = max(_LEAST_EPOCHS, usual * network.passes) * encoder.passes
-    epochs = given.epochs or max(1, round(usual * given.epoch_factor))
+    epochs = given.epochs or round(max(_LEAST_EPOCHS, usual * network.passes) * encoder.passes)
     least = 0 if given.epochs else _LEAST_WARMUPS * (given.warmup or 0)
     updates = given.updates or max(least, epochs * epoch)
     last_updates = 0

@@ -17,7 +17,8 @@ _RATE_OF_SECOND = 1.5  # times that which its size suggests
 class SpanEnsemble(SpanNetwork):
     """It is its own first network, so that an ensemble and a single network can start from each other."""
 
-    passes, masked_share = 0.65, 0.2
+    passes = 0.65  # as good on dev data as the full length
+    masked_share = 0.2
 
     def __init__(self, encoder: Encoder, pipeline: Pipeline) -> None:
         super().__init__(encoder, pipeline)
