@@ -70,11 +70,12 @@ class SubwordTokenizer:
     def __init__(
         self, tokenizer_json: str, special_tokens: SpecialTokens, second: SubwordTokenizer | None = None
     ) -> None:
-        self.special_tokens, self.second = special_tokens, second
+        self.second = second
+        of_second = second.special_tokens if second else None
+        self.special_tokens: SpecialTokens = replace(special_tokens, second=of_second)
         self.capacity = special_tokens.capacity
         self.masked_word: Subwords = (special_tokens.mask,)
         if second is not None:
-            self.special_tokens = replace(special_tokens, second=second.special_tokens)
             self.capacity = min(self.capacity, second.capacity)
             self.masked_word = _paired(self.masked_word, second.masked_word)
         self.tokenizer_json = tokenizer_json
@@ -84,6 +85,11 @@ class SubwordTokenizer:
         self._tokenizer.encode_special_tokens = True
         self._bare_spaces = {self._tokenizer.token_to_id(space) for space in _BARE_SPACES}
         self._remembered_cut = lru_cache(maxsize=2**15)(self._cut)
+
+    def with_second(self, second: SubwordTokenizer | None) -> SubwordTokenizer:
+        if second is self.second:
+            return self
+        return SubwordTokenizer(self.tokenizer_json, self.special_tokens, second)
 
     def encode(self, word: str) -> tuple[int, ...]:
         return self._remembered_cut(word[:_WORD_CHARACTERS])

@@ -7,7 +7,6 @@ import torch
 
 from nestling.decoding.gazetteer import Gazetteer
 from nestling.decoding.pipeline import Pipeline
-from nestling.decoding.subwords import SubwordTokenizer
 from nestling.schema import Schema
 from nestling.settings import LSTM, Settings
 from nestling.training.networks import NETWORKS
@@ -31,10 +30,8 @@ def build_encoder(settings: Settings, words: Iterable[str], warm_start: WarmStar
     if warm_start is not None:
         warm_start.initialise_encoder(encoder)
     second = _second_encoder(settings, warm_start) if settings.is_ensemble else None
-    if second or encoder.tokenizer.second:  # an earlier ensemble's tokenizer may have lost its partner
-        encoder.companions, own = (second,) if second else (), encoder.tokenizer
-        tokens = replace(own.special_tokens, second=None)
-        encoder.tokenizer = SubwordTokenizer(own.tokenizer_json, tokens, second.tokenizer if second else None)
+    encoder.companions = (second,) if second else ()
+    encoder.tokenizer = encoder.tokenizer.with_second(second.tokenizer if second else None)
     return encoder
 
 
