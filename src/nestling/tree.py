@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -89,43 +89,35 @@ class Tree:
     depth: int = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "children", tuple(self.children))
-        object.__setattr__(self, "depth", 1 + max([0, *[child.depth for child in self.children]]))
-        if self.depth > MAX_DEPTH:
-            raise InvalidTreeError(f"nodes are nested more than {MAX_DEPTH} deep")
-        if self.start < 0 or self.end - self.start != len(self.text):
-            raise InvalidTreeError(f"offsets {self.start}-{self.end} do not fit the text {self.text!r}")
+        text, start, end = self.text, self.start, self.end
+        if start < 0 or end - start != len(text):
+            raise InvalidTreeError(f"offsets {start}-{end} do not fit the text {text!r}")
         if self.confidence is not None and not 0 <= self.confidence <= 1:
             raise InvalidTreeError(f"confidence {self.confidence} is not between 0 and 1")
-        self._check_label()
-        self._check_children()
-
-    def _check_label(self) -> None:
-        if self.full_label == NO_INTENT:
-            return
-        if self.kind not in BRACKET_PREFIXES:
-            raise InvalidTreeError(f"the kind of {self.label!r} is {self.kind!r}, not 'intent' or 'slot'")
-        for part in (self.label, *[part for part in (self.role, self.group) if part is not None]):
-            if not isinstance(part, str) or not is_one_line(part):
-                raise InvalidTreeError(f"a label, role or group must be one line of text, not {part!r}")
-
-    def _check_children(self) -> None:
-        position = self.start
+        try:
+            _check_label(self.kind, self.label, self.role, self.group)
+        except TypeError:  # a list, say, which the cache cannot hold
+            _check_label.__wrapped__(self.kind, self.label, self.role, self.group)
+        object.__setattr__(self, "children", tuple(self.children))
+        position, depth = start, 0
         for child in self.children:
             if child.label is None:
                 fault = "has no label"
-            elif child.start < self.start or child.end > self.end:
+            elif child.start < start or child.end > end:
                 fault = "reaches outside its parent"
             elif child.start < position:
                 fault = "overlaps or comes before the node listed before it"
-            elif child.text != self.text[child.start - self.start : child.end - self.start]:
+            elif not text.startswith(child.text, child.start - start):
                 fault = "is not the text at those offsets"
             elif not has_words(child.text):
                 fault = "covers no word"
             else:
-                position = child.end
+                position, depth = child.end, max(depth, child.depth)
                 continue
             raise InvalidTreeError(f"the node {child.text!r} at {child.start}-{child.end} {fault}")
+        if depth >= MAX_DEPTH:
+            raise InvalidTreeError(f"nodes are nested more than {MAX_DEPTH} deep")
+        object.__setattr__(self, "depth", depth + 1)
 
     @property
     def full_label(self) -> Label:
@@ -182,6 +174,17 @@ class Tree:
         return tree_html(self)
 
 
+@lru_cache(maxsize=4096)
+def _check_label(kind: Kind | None, name: str | None, role: str | None, group: str | None) -> None:
+    if (kind, name, role, group) == NO_INTENT:
+        return
+    if kind not in BRACKET_PREFIXES:
+        raise InvalidTreeError(f"the kind of {name!r} is {kind!r}, not 'intent' or 'slot'")
+    for part in (name, *[part for part in (role, group) if part is not None]):
+        if not isinstance(part, str) or not is_one_line(part):
+            raise InvalidTreeError(f"a label, role or group must be one line of text, not {part!r}")
+
+
 @lru_cache(maxsize=1024)
 def is_one_line(name: str) -> bool:
     return has_words(name) and name.splitlines() == [name]
@@ -215,27 +218,30 @@ def assemble(
     choices: Mapping[str, Any] | None = None,
 ) -> Tree:
     """Nest spans that do not cross. Of spans with the same offsets, the first given is the outermost."""
+    return nested(text, [(root, 0, len(text), confidence, None, choices), *in_text_order(spans)])
+
+
+def nested(text: str, spans: Sequence[tuple[Any, ...]]) -> Tree:
+    """Each has the fields of a `Span`. The first is the root, and the others are in text order."""
     finished: list[Tree] = []  # leftmost last
-    for span in reversed(in_text_order(spans)):
+    for left in reversed(range(len(spans))):
+        (kind, name, role, group), start, end, confidence, value, choices = spans[left]
         children = []
-        while finished and finished[-1].start < span.end:
+        while finished and (finished[-1].start < end or not left):
             children.append(finished.pop())
-        finished.append(_node(text, span, children))
-    return _node(text, Span(root, 0, len(text), confidence, None, choices), reversed(finished))
-
-
-def _node(text: str, span: Span, children: Iterable[Tree]) -> Tree:
-    kind, name, role, group = span.label
-    return Tree(
-        text[span.start : span.end],
-        name,
-        kind,
-        span.start,
-        span.end,
-        tuple(children),
-        confidence=span.confidence,
-        value=span.value,
-        role=role,
-        group=group,
-        choices=dict(span.choices or ()),
-    )
+        finished.append(
+            Tree(
+                text[start:end],
+                name,
+                kind,
+                start,
+                end,
+                tuple(children),
+                confidence=confidence,
+                value=value,
+                role=role,
+                group=group,
+                choices=dict(choices) if choices else {},
+            )
+        )
+    return finished[0]

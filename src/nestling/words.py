@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import methodcaller
 
 import regex
 
@@ -21,6 +22,7 @@ _WORD = regex.compile(
 )
 _ASCII_WORD = re.compile("[A-Za-z]+|[0-9]+|[!-~]")  # the same words, three times as fast
 _ANY_VISIBLE = regex.compile(_VISIBLE)
+_SPAN = methodcaller("span")
 
 
 def word_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -29,7 +31,7 @@ def word_spans(text: str) -> Iterator[tuple[int, int]]:
     >>> list(word_spans("at 10am?"))
     [(0, 2), (3, 5), (5, 7), (7, 8)]
     """
-    return (match.span() for match in (_ASCII_WORD if text.isascii() else _WORD).finditer(text))
+    return map(_SPAN, (_ASCII_WORD if text.isascii() else _WORD).finditer(text))
 
 
 def words_of(text: str) -> list[str]:

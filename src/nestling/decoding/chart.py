@@ -36,7 +36,8 @@ class ChartDecoder:
         self._special_tokens = special_tokens
         self._greedy = settings.span.greedy
         self._gazetteer_bonus = settings.span.gazetteer_bonus
-        self._root_penalties = settings.span.rare_penalty * _rarity(schema)
+        penalty = settings.span.rare_penalty
+        self._root_penalties = penalty * _rarity(schema) if penalty else None
         self.grammar = Grammar.of(schema, settings.span.unseen_penalty, settings.span.edges)
         # Edge scores fill spans x labels x labels.
         self.max_words = 100 if settings.span.edges else 256
@@ -53,14 +54,17 @@ class ChartDecoder:
             self._siblings = SiblingSearch(schema, self.grammar, settings.span.sibling_penalty)
 
     def inputs(self, words: Words) -> Arrays:
-        starts, ends = all_spans(len(words))
-        return {**self._special_tokens.around(words), "starts": starts, "ends": ends}
+        inputs = self._special_tokens.around(words)
+        inputs["starts"], inputs["ends"] = all_spans(len(words))
+        return inputs
 
     def decode(self, words: Words, constraints: Constraints) -> Steps[Outline]:
         inputs = self.inputs(words)
         scores = yield Request("scores", inputs)
         count = len(inputs["starts"])
-        every_root = scores["roots"] - self._root_penalties
+        every_root = (
+            scores["roots"] if self._root_penalties is None else scores["roots"] - self._root_penalties
+        )
         roots = (
             every_root if constraints.roots is None else every_root + constraints.root_mask(len(every_root))
         )
@@ -94,15 +98,6 @@ class ChartDecoder:
         return outline._replace(confidence=min(1.0, (outline.confidence or 0.0) / max(1 - lost, 1e-9)))
 
     def _outline(self, choice: Choice, rivals: Chains, roots: Array, spans: SpanScores) -> Outline:
-        """A node's confidence sums the chains on its span that hold its label."""
-        found = []
-        if choice.chains:
-            weights = _weights(np.array([spans.of_span(start, end) for start, end, _ in choice.chains]))
-            for row, total in enumerate(weights.sum(1).tolist()):  # "no node" weighs 1, so no total is 0
-                start, end, chain = choice.chains[row]
-                for label in self._schema.chains[chain - 1]:
-                    weight = sum([weights.item(row, own) for own in self._chains_with[label]])
-                    found.append(Span(label, start, end, min(1.0, weight / total)))
         root_scores = roots.tolist()
         peak = max(root_scores)  # for so few, `log_softmax` spends more on NumPy's calls than on the sums
         root_total = peak + math.log(sum([math.exp(score - peak) for score in root_scores]))
@@ -113,7 +108,26 @@ class ChartDecoder:
             total = root_total + float(np.log(_weights(spans.nodes).sum(1)).sum())
             whole = tree_score(self.grammar, choice, roots, capped) - total
         probabilities = tuple([math.exp(score - root_total) for score in root_scores])
-        return Outline(self._schema.roots[choice.root], tuple(found), probability(whole), probabilities)
+        return Outline(
+            self._schema.roots[choice.root], self._nodes(choice, spans), probability(whole), probabilities
+        )
+
+    def _nodes(self, choice: Choice, spans: SpanScores) -> tuple[Span, ...]:
+        """A node's confidence sums the chains on its span that hold its label. A CRF counts the likely ones."""
+        chains, nodes = self._schema.chains, []
+        for start, end, chain in choice.chains:
+            if self._is_crf:
+                weights = {chain: math.exp(min(spans.of_node(start, end, chain), _HIGHEST_SCORE))}
+                for left, right, own, score in spans.likely:
+                    if left == start and right == end and own != chain:
+                        weights[own] = math.exp(min(score, _HIGHEST_SCORE))
+            else:
+                weights = dict(enumerate(_weights(spans.of_span(start, end)[1:]).tolist(), 1))
+            total = 1 + sum(weights.values())  # "no node" weighs 1
+            for label in chains[chain - 1]:
+                weight = sum([weights[own] for own in weights if label in chains[own - 1]])
+                nodes.append(Span(label, start, end, weight / total))
+        return tuple(nodes)
 
 
 def is_crf(settings: Settings) -> bool:

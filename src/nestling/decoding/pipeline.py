@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ from nestling.decoding.steps import (
     remembering,
     with_first_scores,
 )
-from nestling.decoding.subwords import MAX_WORD_SUBWORDS, SpecialTokens, SubwordTokenizer
+from nestling.decoding.subwords import MAX_WORD_SUBWORDS, WORD_CHARACTERS, SpecialTokens, SubwordTokenizer
 from nestling.decoding.template_choices import TemplateChooser
 from nestling.decoding.windows import WINDOW_WORDS, Window, decode_windows, windows
 from nestling.errors import OptionError, SettingsError, TextTooLongError, nearest
@@ -65,7 +66,8 @@ class Pipeline:
         speller: Speller | None = None,
     ) -> None:
         self.speller = speller or Speller()
-        self.gazetteer = gazetteer
+        self._subwords_of = lru_cache(maxsize=2**15)(lambda word: tokenizer.cut(self.speller.corrected(word)))
+        self.gazetteer, self._gazetteers = gazetteer, [gazetteer] if gazetteer else []
         self.schema = schema
         self.settings = settings
         self.tokenizer = tokenizer
@@ -104,7 +106,7 @@ class Pipeline:
     def cut(self, text: str) -> tuple[list[tuple[int, int]], Words]:
         """Each word's offsets and subwords. Refuses a text past the limit."""
         spans = list(islice(word_spans(text), None if self.reads_any_length else self.decoder.max_words + 1))
-        words = [self.tokenizer.encode(self.speller.corrected(text[start:end])) for start, end in spans]
+        words = [self._subwords_of(text[start : min(end, start + WORD_CHARACTERS)]) for start, end in spans]
         if not self.reads_any_length and not self.fits(words):
             raise TextTooLongError(
                 f"the text is too long: this model reads up to {self.decoder.max_words} words and signs, "
@@ -129,22 +131,17 @@ class Pipeline:
         self, text: str, options: ParseOptions = NO_OPTIONS, lists: Gazetteer | None = None
     ) -> Steps[Parse]:
         """`lists` are the call's own, made from `options.values`."""
-        constraints = self._constraints(options)
+        is_free = options.intents is None and not options.alternatives
+        constraints = _NO_CONSTRAINTS if is_free else self._constraints(options)
         spans, words = self.cut(text)
         if not words:
             return Parse(assemble(text, NO_INTENT, (), confidence=1.0), [])
-        gazetteers = [own for own in (lists, self.gazetteer) if own]
-        hints = self._hints(text, spans, gazetteers)
+        if gazetteers := [lists, *self._gazetteers] if lists else self._gazetteers:
+            constraints = constraints._replace(hints=self._hints(text, spans, gazetteers))
         if self.reads_any_length:
-            steps = decode_windows(self.decoder, words, self.windows(words), hints)
+            steps = decode_windows(self.decoder, words, self.windows(words), constraints.hints)
             outline, scores = yield from with_first_scores(steps)
             return Parse(tree_of(outline, text, spans), [], scores[SENTENCE_EMBEDDING])
-
-        memory: dict[Hashable, Arrays] = {}
-
-        def decode(roots: tuple[int, ...] | None) -> Steps[Outline]:
-            steps = self.decoder.decode(words, Constraints(roots, hints, constraints.banned))
-            return remembering(steps, memory) if options.alternatives else steps
 
         def finished(outline: Outline) -> Tree:
             if self._chooser and (self.schema.choices or self.schema.closed_links):
@@ -154,7 +151,11 @@ class Pipeline:
                 )
             return tree_of(outline, text, spans)
 
-        outline, scores = yield from with_first_scores(decode(constraints.roots))
+        memory: dict[Hashable, Arrays] = {}
+        steps = self.decoder.decode(words, constraints)
+        outline, scores = yield from with_first_scores(
+            remembering(steps, memory) if options.alternatives else steps
+        )
         if self._intent_sets:
             tree, ranking = self._intent_sets.choose(outline, words, scores["choices"], options, finished)
             return Parse(tree, ranking, scores[SENTENCE_EMBEDDING])
@@ -167,7 +168,8 @@ class Pipeline:
             key=lambda root: (labels[root] != outline.root, -probabilities[root]),
         )
         for root in [root for root in ranked[1:] if labels[root] != NO_INTENT][: options.alternatives]:
-            other = finished((yield from decode((root,))))
+            steps = self.decoder.decode(words, constraints._replace(roots=(root,)))
+            other = finished((yield from remembering(steps, memory)))
             tree = replace(tree, alternatives=(*tree.alternatives, other))
         ranking = [(name, round(probabilities[root], 4)) for root in ranked if (name := labels[root].name)]
         return Parse(tree, ranking, scores[SENTENCE_EMBEDDING], likeliest)
@@ -197,8 +199,6 @@ class Pipeline:
     def _hints(
         self, text: str, spans: list[tuple[int, int]], gazetteers: Sequence[Gazetteer]
     ) -> tuple[Span, ...]:
-        if not gazetteers:
-            return ()
         # Templates have already taught the network their own lists.
         of_own = _WEIGHT_OF_DRAWN_LISTS if self.schema.closed_links else 1.0
         weights = {

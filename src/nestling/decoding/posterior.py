@@ -12,6 +12,7 @@ from nestling.decoding.steps import Array
 
 _MOST_RIVALS = 32  # of the tree's own nodes
 _ROOT_MARGIN = 12.0  # below the best root
+_NODE = itemgetter(0, 1, 2)  # of a candidate
 
 
 def tree_score(grammar: Grammar, choice: Choice, roots: Array, spans: SpanScores) -> float:
@@ -21,7 +22,7 @@ def tree_score(grammar: Grammar, choice: Choice, roots: Array, spans: SpanScores
     for start, end, chain in choice.chains:
         while enclosing[-1][0] <= start:
             enclosing.pop()
-        score += spans.of_span(start, end).item(chain) + enclosing[-1][1].fit(chain)
+        score += spans.of_node(start, end, chain) + enclosing[-1][1].fit(chain)
         enclosing.append((end, grammar.under(chain)))
     return score
 
@@ -29,15 +30,14 @@ def tree_score(grammar: Grammar, choice: Choice, roots: Array, spans: SpanScores
 def log_posterior(grammar: Grammar, choice: Choice, rivals: Chains, roots: Array, spans: SpanScores) -> float:
     """`rivals` are nodes that must be counted, whatever they score."""
     likely, most = spans.likely, _MOST_RIVALS + len(choice.chains)
-    kept = {own[:3]: own[3] for own in (nlargest(most, likely, itemgetter(3)) if likely[most:] else likely)}
-    for start, end, chain in (*choice.chains, *rivals):
-        if (start, end, chain) not in kept:
-            kept[start, end, chain] = spans.of_span(start, end).item(chain)
+    if len(likely) > most:
+        likely = sorted(nlargest(most, likely, itemgetter(3)), key=inner_first)
+    if unlikely := {*choice.chains, *rivals}.difference(map(_NODE, likely)):
+        likely = sorted([*likely, *((*own, spans.of_node(*own)) for own in unlikely)], key=inner_first)
 
     subtrees: list[Candidate] = []  # each with the log of its summed weight
-    for start, end, chain in sorted(kept, key=inner_first):
-        weight = kept[start, end, chain]
-        if end - start > 1 and (inner := held_by(start, end, subtrees)):
+    for start, end, chain, weight in likely:
+        if subtrees and subtrees[-1][1] > start and (inner := held_by(start, end, subtrees)):
             weight += _log_row(grammar.under(chain), inner)
         subtrees.append((start, end, chain, weight))
 

@@ -41,7 +41,11 @@ class SiblingSearch:
             enclosing[-1][1].append(self._grammar.outermost[chain])
             families.append((self._innermost[chain], []))
             enclosing.append((end, families[-1][1]))
-        return sum([self._cost_under(parent, tuple(sorted(children))) for parent, children in families])
+        cost = 0.0
+        for parent, children in families:
+            if (parent, own := tuple(sorted(children))) not in self._seen:
+                cost += self._cost_under(parent, own)
+        return cost
 
     def _cost_under(self, parent: int, children: _Children) -> float:
         """Once for an unseen set, and again for each repeat of a label that this parent never had twice."""
@@ -54,9 +58,7 @@ class SiblingSearch:
         if not (margin := self.cost(choice)):
             return choice
         scores = {own[:3]: own[3] for own in spans.likely if own[3] > -margin}
-        scores |= {
-            (start, end, own): spans.of_span(start, end).item(own) for start, end, own in choice.chains
-        }
+        scores |= {node: spans.of_node(*node) for node in choice.chains}
         if len(scores) > _MOST_NODES:
             return choice
         subtrees: list[Subtree] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -44,18 +45,24 @@ def held_by(start: int, end: int, earlier: list[_Node]) -> list[_Node]:
 
 
 class SpanScores:
-    """`nodes` is [spans, classes]. Where the network chose the spans, `kept` has their indices."""
+    """`nodes` is [spans, classes]. A graph that may leave spans out lists those `kept`, unless it kept all."""
 
     def __init__(self, length: int, nodes: Array, kept: Array | None = None) -> None:
         self.length, self.nodes, self.kept = length, nodes, kept
         self.most_candidates = _MOST_CANDIDATES + _CANDIDATES_A_WORD * length
-        self._rows = None if kept is None else dict(zip(kept.tolist(), range(len(kept)), strict=True))
+        self._spans: list[int] = [] if kept is None else kept.tolist()
+        self._rows = dict(zip(self._spans, range(len(nodes)), strict=True)) if self._spans else None
         self.likely = self.above(LEAST_SCORE)
 
     def of_span(self, start: int, end: int) -> Array:
         span = span_index(start, end)
         scores: Array = self.nodes[span if self._rows is None else self._rows[span]]
         return scores
+
+    def of_node(self, start: int, end: int, chain: int) -> float:
+        span = span_index(start, end)
+        score: float = self.nodes.item(span if self._rows is None else self._rows[span], chain)
+        return score
 
     def above(self, floor: float) -> list[Candidate]:
         """Inner ones first. If there are more than `most_candidates`, the best so many."""
@@ -66,19 +73,21 @@ class SpanScores:
         found, width = is_above.ravel().nonzero()[0], scores.shape[1]
         if len(found) > most:
             found = found[np.argpartition(scores[np.divmod(found, width)], -most)[-most:]]
-        (starts, ends), candidates = all_spans(self.length), []
+        candidates = []
         for place in found.tolist():
             row, chain = divmod(place, width)
-            span = row if self.kept is None else self.kept.item(row)
-            candidates.append((starts.item(span), ends.item(span), chain + 1, scores.item(row, chain)))
-        return sorted(candidates, key=inner_first)
+            span = self._spans[row] if self._spans else row
+            end = (1 + math.isqrt(8 * span + 1)) // 2  # `span_index`, undone
+            candidates.append((span - end * (end - 1) // 2, end, chain + 1, scores.item(row, chain)))
+        candidates.sort(key=inner_first)
+        return candidates
 
     def in_order(self) -> Array:
         """[all spans, classes], in the order of `span_index`."""
-        if self.kept is None:
+        if not self._spans:
             return self.nodes
         nodes = np.full((span_index(0, self.length + 1), self.nodes.shape[1]), BANNED, np.float32)
-        nodes[:, 0], nodes[self.kept] = 0, self.nodes
+        nodes[:, 0], nodes[self._spans] = 0, self.nodes
         return nodes
 
     def with_bonuses(self, bonuses: Iterable[tuple[int, int, Sequence[int], float]]) -> SpanScores:

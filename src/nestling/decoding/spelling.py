@@ -67,15 +67,16 @@ class Speller:
         word = typed.lower()
         splits = [(word[:at], word[at:]) for at in range(len(word) + 1)]
         swaps = [before + after[1] + after[0] + after[2:] for before, after in splits[:-2]]
-        edits = [before + letter + after for before, after in splits for letter in self._alphabet]
-        if len(word) >= _LEAST_TO_REPLACE:
-            letters = ("", *self._alphabet)
-            edits += [before + letter + after[1:] for before, after in splits[:-1] for letter in letters]
-        may_be_general = set(swaps if len(word) >= _LEAST_TO_REPLACE else ())
-        if len(word) >= _LONG and typed == word:
-            may_be_general.update(edits)
-        known = sorted(self._ranks.keys() & [*swaps, *edits], key=self._ranks.__getitem__)
-        return [own for own in known if self._ranks[own] < len(self._own) or own in may_be_general]
+        gaps, is_long = splits.copy(), len(word) >= _LEAST_TO_REPLACE
+        if is_long:
+            gaps += [(before, after[1:]) for before, after in splits[:-1]]
+        # Each gap with each letter in it. Joining and splitting is thrice as fast as adding them up.
+        filled = [before + f"{after} {before}".join(self._alphabet) + after for before, after in gaps]
+        lost = [before + after for before, after in gaps[len(splits) :]]
+        known = self._ranks.keys() & [*swaps, *lost, *" ".join(filled).split()]
+        if not (len(word) >= _LONG and typed == word):
+            known = {own for own in known if self._ranks[own] < len(self._own) or (is_long and own in swaps)}
+        return sorted(known, key=self._ranks.__getitem__)
 
 
 def _is_spelt(word: str) -> bool:

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from nestling.decoding.steps import SUBWORD_IDS, Arrays, Subwords, Words, integers
 
 # The encoder sees this much of one word, so that a pasted key or hash cannot fill its input.
-_WORD_CHARACTERS = 100
+WORD_CHARACTERS = 100
 MAX_WORD_SUBWORDS = 16
 _BARE_SPACES = ("▁", "Ġ")
 SECOND = "second_"  # before the name of each input that an ensemble's second network reads
@@ -52,9 +52,13 @@ class SpecialTokens:
 
     def around(self, words: Words) -> Arrays:
         """The encoder's input, and where each word's first and last subword stand in it."""
-        edges = integers(list(accumulate(map(len, words), initial=1)))
-        subwords = [self.opening, *(subword for word in words for subword in word), self.closing]
-        inputs = {SUBWORD_IDS: integers(subwords), "first": edges[:-1], "last": edges[1:] - 1}
+        subwords, firsts, lasts = [self.opening], [], []
+        for word in words:
+            firsts.append(len(subwords))
+            subwords += word
+            lasts.append(len(subwords) - 1)
+        subwords.append(self.closing)
+        inputs = {SUBWORD_IDS: integers(subwords), "first": integers(firsts), "last": integers(lasts)}
         if self.second is None:
             return inputs
         second = self.second.around(_of_second(words))
@@ -84,7 +88,7 @@ class SubwordTokenizer:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True
         self._bare_spaces = {self._tokenizer.token_to_id(space) for space in _BARE_SPACES}
-        self._remembered_cut = lru_cache(maxsize=2**15)(self._cut)
+        self._remembered_cut = lru_cache(maxsize=2**15)(self.cut)
 
     def with_second(self, second: SubwordTokenizer | None) -> SubwordTokenizer:
         if second is self.second:
@@ -92,7 +96,7 @@ class SubwordTokenizer:
         return SubwordTokenizer(self.tokenizer_json, self.special_tokens, second)
 
     def encode(self, word: str) -> tuple[int, ...]:
-        return self._remembered_cut(word[:_WORD_CHARACTERS])
+        return self._remembered_cut(word[:WORD_CHARACTERS])
 
     def lengths(self, words: Words) -> Iterator[int]:
         """The room that each word needs, in whichever encoder cuts it finer."""
@@ -104,12 +108,10 @@ class SubwordTokenizer:
         ids = range(self._tokenizer.get_vocab_size())[:most]
         words = (word.strip() for word in self._tokenizer.decode_batch([[own] for own in ids]))
         return [
-            word
-            for own, word in enumerate(words)
-            if word.isalpha() and word[2:] and self._cut(word) == (own,)
+            word for own, word in enumerate(words) if word.isalpha() and word[2:] and self.cut(word) == (own,)
         ]
 
-    def _cut(self, word: str) -> tuple[int, ...]:
+    def cut(self, word: str) -> tuple[int, ...]:
         # Every word gets a space, whatever the text had: tokenised and raw text then read the same.
         cut = self._tokenizer.encode(" " + word, add_special_tokens=False)
         subwords = [subword for subword in cut.ids if subword not in self._bare_spaces]

@@ -52,6 +52,7 @@ def quantise(source: Path, target: Path, requests: Sequence[Request], fixes_scal
         products = _products(model.graph, large)
         for name, (lows, highs) in _channel_ranges(model, list(products), requests, target).items():
             _round(model.graph, name, products[name], large, min(0, lows.min()), max(1e-6, highs.max()))
+        _fuse_attention(model.graph)
         if all(own.domain != _ONNX_RUNTIME for own in model.opset_import):
             model.opset_import.append(make_opsetid(_ONNX_RUNTIME, 1))
     with quietly():
@@ -118,6 +119,21 @@ def _round(
             inputs += [own for own in last.input if own != product.output[0]]
             graph.node.remove(last)
         product.CopyFrom(make_node("MatMulIntegerToFloat", inputs, [output], node, domain=_ONNX_RUNTIME))
+
+
+def _fuse_attention(graph: onnx.GraphProto) -> None:
+    """The product for queries, keys and values, its split and the attention become one operation."""
+    makers = {node.output[0]: node for node in graph.node}
+    for attention in [node for node in graph.node if node.op_type == "MultiHeadAttention"]:
+        split = makers[attention.input[0]]
+        if (
+            product := makers[split.input[0]]
+        ).op_type == "MatMulIntegerToFloat":  # else a channel bypasses it
+            states, weights, scale, steps, zero, _, bias = product.input
+            attention.op_type = "QAttention"
+            attention.input[:] = [states, weights, bias, scale, steps, "", zero]
+            graph.node.remove(split)
+            graph.node.remove(product)
 
 
 def _scale(

@@ -12,47 +12,46 @@ from nestling.training.networks.tagging_loss import MOST_SPANS_ALL_KEPT
 
 
 def skip_ranking_of_short_texts(path: Path) -> None:
-    """Rewrites a graph that ranks spans. A short text's are sorted by width, so the whole comes first."""
+    """Rewrites a graph that ranks spans. A short text's stay in their order, and none is listed as kept."""
     model = onnx.load(path)
     graph = model.graph
-    places = [
-        at for at, node in enumerate(graph.node) if node.op_type == "TopK" and KEPT_SPANS in node.output
-    ]
-    if not places:
-        return
-    earlier, later = list(graph.node[: places[0] + 1]), list(graph.node[places[0] + 1 :])
-    needed = {name for node in later for name in node.input} | {output.name for output in graph.output}
-    needed.remove(KEPT_SPANS)
+    if not any(KEPT_SPANS in node.output and node.op_type == "Slice" for node in graph.node):
+        return  # it keeps only the whole text, or does not choose at all
+    selections = [node for node in graph.node if KEPT_SPANS in node.input]
+    chosen = [KEPT_SPANS, *(node.output[0] for node in selections)]
+    needed = {output.name for output in graph.output}.difference(chosen)
     shared: list[onnx.NodeProto] = []
     ranking: list[onnx.NodeProto] = []
-    for node in reversed(earlier):
+    for node in reversed(graph.node):
         if needed.isdisjoint(node.output):
             ranking.insert(0, node)
         else:
             shared.insert(0, node)
-            needed.update(node.input)
-    ranking[-1].output[1] = "ranked"
-    by_width = [
-        make_node("Sub", ["ends", "starts"], ["widths"]),
-        make_node("TopK", ["widths", "span_count"], ["sorted_widths", "by_width"]),
+            needed.update(set(node.input).difference(chosen))
+    in_order = [
+        make_node("Slice", ["starts", "nothing", "nothing", "span_axis"], [KEPT_SPANS]),
+        *(make_node("Identity", node.input[:1], node.output) for node in selections),
     ]
+    for name, value in {"nothing": 0, "span_axis": 1, "most_spans": MOST_SPANS_ALL_KEPT}.items():
+        graph.initializer.append(from_array(np.array([value], np.int64), name))
+    branches = {"then_branch": _branch(ranking, chosen), "else_branch": _branch(in_order, chosen)}
     choice = [
-        make_node(
-            "Constant", [], ["most_spans"], value=from_array(np.array([MOST_SPANS_ALL_KEPT], np.int64))
-        ),
         make_node("Shape", ["starts"], ["span_count"], start=1),
         make_node("Greater", ["span_count", "most_spans"], ["is_long"]),
-        make_node(
-            "If", ["is_long"], [KEPT_SPANS], then_branch=_branch(ranking), else_branch=_branch(by_width)
-        ),
+        make_node("If", ["is_long"], chosen, **branches),
     ]
+    place = next(at for at, node in enumerate(shared) if not set(node.input).isdisjoint(chosen))
     graph.ClearField("node")
     graph.ClearField("value_info")
-    graph.node.extend([*shared, *choice, *later])
+    graph.node.extend([*shared[:place], *choice, *shared[place:]])
     onnx.save(model, path)
 
 
-def _branch(nodes: list[onnx.NodeProto]) -> onnx.GraphProto:
-    """Its result is the indices of the last node, a TopK."""
-    name = nodes[-1].output[1]
-    return make_graph(nodes, name, [], [make_tensor_value_info(name, onnx.TensorProto.INT64, None)])
+def _branch(nodes: list[onnx.NodeProto], results: list[str]) -> onnx.GraphProto:
+    """Its results get names of their own, since no name may be given twice."""
+    own = {name: f"{name}/of_branch" for name in results}
+    for node in nodes:
+        for names in (node.input, node.output):
+            names[:] = [own.get(name, name) for name in names]
+    outputs = [make_tensor_value_info(name, onnx.TensorProto.INT64, None) for name in own.values()]
+    return make_graph(nodes, "branch", [], outputs)

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from typing import Any, ClassVar
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, ClassVar, cast
 
 import torch
 from torch import Tensor, nn
@@ -71,6 +72,10 @@ class Network(nn.Module, ABC):
     def forward(self, batch: Tensors) -> Tensor:
         """The mean loss of a padded batch of instances."""
 
+    def in_training(self) -> AbstractContextManager[None]:
+        """Around all the updates, for a network that has other weights meanwhile."""
+        return nullcontext()
+
     def learning_rate_share(self, weight_name: str, layerwise_decay: float) -> float | None:
         """Of the encoder's learning rate. A weight outside the encoder has none, and takes the head's."""
         is_in_encoder = weight_name.startswith("encoder.")
@@ -91,19 +96,24 @@ def unpadded(indices: Tensor) -> Tensor:
     return indices if is_exporting() else indices.clamp(min=0)
 
 
-def row_offsets(rows: Tensor) -> Tensor:
-    """[batch, 1]: where each text begins, once rows [batch, length, width] are laid end to end."""
-    return torch.arange(rows.shape[0], device=rows.device)[:, None] * rows.shape[1]
+class _Picked(torch.autograd.Function):
+    """Exports as one operation, for any number of texts."""
+
+    @staticmethod
+    def forward(_: Any, rows: Tensor, positions: Tensor) -> Tensor:
+        return rows.take_along_dim(positions, 1)
+
+    @staticmethod
+    def symbolic(graph: Any, rows: Any, positions: Any) -> Any:
+        return graph.op("GatherND", rows, positions, batch_dims_i=1)
 
 
 def pick(rows: Tensor, positions: Tensor) -> Tensor:
-    """rows [batch, length, width] at positions [batch, count], as one Gather, which is fast in ONNX.
-
-    An exported graph of several texts must have added `row_offsets`, which it need only do once.
-    """
+    """rows [batch, length, width] at positions [batch, count]. An exported graph may add an axis of 1."""
     if is_exporting():
-        return nn.functional.embedding(positions, rows.reshape(-1, int(rows.shape[-1])))
-    return nn.functional.embedding(unpadded(positions) + row_offsets(rows), rows.flatten(0, 1))
+        return cast(Tensor, _Picked.apply(rows, positions if positions.dim() == 3 else positions[..., None]))  # type: ignore[no-untyped-call]
+    offsets = torch.arange(rows.shape[0], device=rows.device)[:, None] * rows.shape[1]
+    return nn.functional.embedding(unpadded(positions) + offsets, rows.flatten(0, 1))
 
 
 def mean_pooled(states: Tensor, subwords: Tensor) -> Tensor:

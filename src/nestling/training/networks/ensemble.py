@@ -1,5 +1,7 @@
 """Two span networks as one. Each has its own encoder and its own loss, and their scores are averaged."""
 
+from contextlib import AbstractContextManager
+
 import torch
 from torch import Tensor
 
@@ -8,10 +10,9 @@ from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import SENTENCE_EMBEDDING
 from nestling.decoding.subwords import SECOND
 from nestling.schema import Schema
-from nestling.training.networks.base import Encoder, Rows, Tensors, is_exporting, pick, row_offsets
+from nestling.training.networks.adapters import RATE_OF_ADAPTERS, adapted
+from nestling.training.networks.base import Encoder, Rows, Tensors, pick
 from nestling.training.networks.span import SpanNetwork
-
-_RATE_OF_SECOND = 1.5  # times that which its size suggests
 
 
 class SpanEnsemble(SpanNetwork):
@@ -32,7 +33,7 @@ class SpanEnsemble(SpanNetwork):
         own = super().scores(subwords, first, last, starts, ends)
         other = self.second.scores(other_subwords, other_first, other_last, starts, ends, own.get(KEPT_SPANS))
         if (choices := other.get("choices")) is not None:  # which has a row for each of its own subwords
-            other["choices"] = pick(choices, places + row_offsets(choices) if is_exporting() else places)
+            other["choices"] = pick(choices, places)
         shared = [name for name in own if name not in (KEPT_SPANS, SENTENCE_EMBEDDING)]
         return own | {name: (own[name] + other[name]) / 2 for name in shared}
 
@@ -40,12 +41,16 @@ class SpanEnsemble(SpanNetwork):
         own = super().rows(schema)
         return own | {f"second.{name}": rows for name, rows in own.items()}
 
+    def in_training(self) -> AbstractContextManager[None]:
+        return adapted(self.second.encoder)
+
     def learning_rate_share(self, weight_name: str, layerwise_decay: float) -> float | None:
         if not weight_name.startswith("second."):
             return super().learning_rate_share(weight_name, layerwise_decay)
         share = self.second.learning_rate_share(weight_name.removeprefix("second."), layerwise_decay)
         return (
-            share and share * _RATE_OF_SECOND * self.second.encoder.learning_rate / self.encoder.learning_rate
+            share
+            and share * RATE_OF_ADAPTERS * self.second.encoder.learning_rate / self.encoder.learning_rate
         )
 
     def forward(self, batch: Tensors) -> Tensor:

@@ -19,7 +19,6 @@ from nestling.training.networks.base import (
     is_exporting,
     mean_pooled,
     pick,
-    row_offsets,
     summed_cross_entropy,
     unpadded,
 )
@@ -128,7 +127,7 @@ class SpanNetwork(Network):
         if is_pruned := is_exporting() and bool(self.only_exported):
             states = self.encoder(subwords)
             if kept is None and self.tags is not None:
-                kept = self.tags.likely_spans(pick(states, first + row_offsets(states)), starts, ends)
+                kept = self.tags.likely_spans(pick(states, first), starts, ends)
             kept = whole_text if kept is None else kept
             first, last = first.gather(1, starts.gather(1, kept)), last.gather(1, ends.gather(1, kept) - 1)
             spans, scores[KEPT_SPANS] = self.features.pooled(states, first, last), kept
@@ -141,7 +140,7 @@ class SpanNetwork(Network):
             nodes = nn.functional.linear(hidden, self.chain_labels @ weight, self.chain_labels @ bias)
         else:  # "no node" scores 0
             nodes = nn.functional.linear(hidden, weight * self.is_node[:, None], bias * self.is_node)
-        roots = self.roots(hidden[:, :1] if is_pruned else pick(hidden, whole_text))[:, 0]
+        roots = self.roots(hidden[:, -1] if is_pruned else pick(hidden, whole_text)[:, 0])
         embedding = mean_pooled(states, subwords)
         return spans, states, {"roots": roots, "nodes": nodes, SENTENCE_EMBEDDING: embedding, **scores}
 

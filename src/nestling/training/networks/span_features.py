@@ -7,7 +7,7 @@ features, spans x several widths, never exist.
 import torch
 from torch import Tensor, nn
 
-from nestling.training.networks.base import Encoder, is_exporting, pick, row_offsets
+from nestling.training.networks.base import Encoder, is_exporting, pick
 from nestling.training.networks.dropout import Dropout
 from nestling.training.networks.lstm import LstmEncoder
 
@@ -57,10 +57,9 @@ class PooledFeatures(nn.Module):
             weight = torch.cat([weight, self.neighbours.weight])
             bias = torch.cat([bias, torch.zeros(2 * self.hidden)])
         at_first, at_last, inside, *beside = (states @ weight.t() + bias).split(self.hidden, -1)
-        totals, offsets = inside.cumsum(1), row_offsets(states)
-        first, last = first + offsets, last + offsets
+        totals, first, last = inside.cumsum(1), first[..., None], last[..., None]
         previous = first - 1
-        spans = (pick(totals, last) - pick(totals, previous)) / (last - previous)[..., None]
+        spans = (pick(totals, last) - pick(totals, previous)) / (last - previous)
         spans = spans + pick(at_first, first) + pick(at_last, last)
         return spans + pick(beside[0], previous) + pick(beside[1], last + 1) if beside else spans
 

@@ -56,7 +56,7 @@ class TaggingLoss(nn.Linear):
         return _SHARE_OF_LOSS * wrong[batch["first"] != PADDING].sum()
 
     def likely_spans(self, words: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
-        """The indices of each text's likeliest spans, the whole text first. No text is padded.
+        """The indices of each text's likeliest spans, the whole text last. No text is padded.
 
         A node's first word opens a node, and all its words lie in one.
         """
@@ -71,4 +71,4 @@ class TaggingLoss(nn.Linear):
         kept: Tensor = (
             scores.masked_fill(widths <= _SHORT, 1).masked_fill(widths == length, 2).topk(count).indices
         )
-        return kept
+        return kept.flip(1)
