@@ -1,5 +1,6 @@
 """The one place that opens and runs ONNX Runtime sessions."""
 
+import math
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -8,14 +9,16 @@ from typing import Any, Literal
 
 import numpy as np
 
-from nestling.decoding.steps import SUBWORD_IDS, Arrays, Request
+from nestling.decoding.steps import SUBWORD_IDS, Array, Arrays, Request
+from nestling.decoding.subwords import SECOND
 from nestling.errors import OptionError
 
 Device = Literal["cpu", "cuda"]
 
 BATCH_AXIS = "texts"  # only a graph whose texts cannot affect each other has an axis of this name
+PADS_UP_TO = "pads_up_to"  # in a graph's metadata: so long, an input other than subwords may repeat its end
 
-_SUBWORDS_A_BATCH = 256
+_SUBWORDS_A_BATCH = 320
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _SLOWER_FUSIONS = {"cpu": ["SkipLayerNormFusion"], "cuda": []}  # it costs a tenth of a short text's pass
 
@@ -49,14 +52,14 @@ class Graphs:
     """A network's exported graphs, answering a decoder's requests."""
 
     def __init__(self, paths: Mapping[str, Path], device: Device = "cpu") -> None:
-        self._graphs, self._batching = {}, set()
+        self._graphs, self._batching = {}, {}
         for name, path in paths.items():
             session = open_session(path, device)
             inputs = [argument.name for argument in session.get_inputs()]
             outputs = [argument.name for argument in session.get_outputs()]
             self._graphs[name] = session, inputs, outputs
             if session.get_inputs()[0].shape[0] == BATCH_AXIS:
-                self._batching.add(name)
+                self._batching[name] = int(session.get_modelmeta().custom_metadata_map.get(PADS_UP_TO, 0))
 
     @property
     def takes_batches(self) -> bool:
@@ -68,17 +71,29 @@ class Graphs:
         return {name: batch[0] for name, batch in zip(outputs, scores, strict=True)}
 
     def answer_all(self, requests: Mapping[int, Request]) -> Iterator[tuple[int, Arrays]]:
-        """In any order. Requests of one shape make a batch, which needs no padding."""
+        """In any order. Requests of as many subwords make a batch, which needs no mask."""
         alike = defaultdict(list)
         for number, request in requests.items():
-            if request.graph in self._batching:
-                alike[request.graph, tuple(map(len, request.inputs.values()))].append(number)
-            else:
+            if request.graph not in self._batching:
                 yield number, self(request)
+                continue
+            inputs = request.inputs
+            if max(shape := tuple(map(len, inputs.values()))) <= self._batching[request.graph]:
+                shape = len(inputs[SUBWORD_IDS]), len(inputs.get(SECOND + SUBWORD_IDS, ()))
+            alike[request.graph, shape].append(number)
         for (graph, _), numbers in alike.items():
-            session, inputs, outputs = self._graphs[graph]
-            size = max(1, _SUBWORDS_A_BATCH // len(requests[numbers[0]].inputs[SUBWORD_IDS]))
+            session, names, outputs = self._graphs[graph]
+            count = math.ceil(len(numbers) * len(requests[numbers[0]].inputs[SUBWORD_IDS]) / _SUBWORDS_A_BATCH)
+            size = math.ceil(len(numbers) / count)
             for batch in (numbers[start : start + size] for start in range(0, len(numbers), size)):
-                stacked = {name: np.array([requests[own].inputs[name] for own in batch]) for name in inputs}
+                stacked = {name: _stacked([requests[own].inputs[name] for own in batch]) for name in names}
                 for number, *scores in zip(batch, *session.run(outputs, stacked), strict=True):
                     yield number, dict(zip(outputs, scores, strict=True))
+
+
+def _stacked(rows: list[Array]) -> Array:
+    """A shorter row repeats its last value."""
+    lengths = np.array([len(row) for row in rows])[:, None]
+    places = lengths.cumsum(0) - lengths + np.minimum(np.arange(lengths.max()), lengths - 1)
+    stacked: Array = np.concatenate(rows)[places]
+    return stacked

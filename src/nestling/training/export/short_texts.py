@@ -8,6 +8,7 @@ from onnx.helper import make_graph, make_node, make_tensor_value_info
 from onnx.numpy_helper import from_array
 
 from nestling.decoding.chart import KEPT_SPANS
+from nestling.runtime.session import PADS_UP_TO
 from nestling.training.networks.tagging_loss import MOST_SPANS_ALL_KEPT
 
 
@@ -29,11 +30,15 @@ def skip_ranking_of_short_texts(path: Path) -> None:
             shared.insert(0, node)
             needed.update(set(node.input).difference(chosen))
     in_order = [
-        make_node("Slice", ["starts", "nothing", "nothing", "span_axis"], [KEPT_SPANS]),
-        *(make_node("Identity", node.input[:1], node.output) for node in selections),
+        make_node("Slice", ["starts", "zero", "zero", "one"], [KEPT_SPANS]),
+        # The last span scored is the whole text, from the first start to the last end.
+        make_node("Slice", ["starts", "zero", "one", "one"], ["starts/whole"]),
+        make_node("Slice", ["ends", "minus_one", "most_spans", "one"], ["ends/whole"]),
+        *(make_node("Concat", [own.input[0], f"{own.input[0]}/whole"], own.output, axis=1) for own in selections),
     ]
-    for name, value in {"nothing": 0, "span_axis": 1, "most_spans": MOST_SPANS_ALL_KEPT}.items():
+    for name, value in {"minus_one": -1, "zero": 0, "one": 1, "most_spans": MOST_SPANS_ALL_KEPT}.items():
         graph.initializer.append(from_array(np.array([value], np.int64), name))
+    model.metadata_props.add(key=PADS_UP_TO, value=str(MOST_SPANS_ALL_KEPT))
     branches = {"then_branch": _branch(ranking, chosen), "else_branch": _branch(in_order, chosen)}
     choice = [
         make_node("Shape", ["starts"], ["span_count"], start=1),
