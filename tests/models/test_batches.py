@@ -11,7 +11,7 @@ import nestling
 from nestling.runtime.parser import model_of
 
 GOLD = tiny.trees(tiny.ASSISTANT)
-WORDS = sorted({word for tree in GOLD for word in tree.text.split()})
+WORDS = sorted({word for tree in GOLD for word in tree.text.split()} | {"zq", "xqz", "qqzx"})
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def test_a_batch_gives_each_text_the_tree_and_confidence_that_it_has_alone(folde
         assert [own.to_dict() for own in parser.parse_many(texts, alternatives=1, threads=threads)] == alone
 
 
-def test_texts_of_one_shape_share_a_pass(folder, monkeypatch):
+def test_texts_of_as_many_subwords_share_a_pass(folder, monkeypatch):
     from onnxruntime import InferenceSession
 
     sizes, run = [], InferenceSession.run
@@ -42,8 +42,10 @@ def test_texts_of_one_shape_share_a_pass(folder, monkeypatch):
         return run(session, outputs, inputs)
 
     monkeypatch.setattr(InferenceSession, "run", counted)
-    list(nestling.load(folder).parse_many(["drive to oslo", "hi", "way to rome", "what is on"], threads=1))
-    assert sorted(sizes) == [1, 3]
+    parser = nestling.load(folder)
+    subwords = sum(map(len, model_of(parser).pipeline.cut("hello zebras")[1]))
+    list(parser.parse_many(["hi " * subwords, "hi", "hello zebras", "to " * subwords], threads=1))
+    assert subwords > 2 and sorted(sizes) == [1, 3]
 
 
 @pytest.mark.parametrize(("fault", "error"), [("hi " * 300, nestling.TextTooLongError), (None, TypeError)])
@@ -78,7 +80,17 @@ def test_a_listed_value_is_found_anywhere_in_a_long_text(tmp_path, encoder):
     assert "good morning hi" in [node.text for node in tree.walk() if node.label == "TIME"]
 
 
-@pytest.mark.parametrize(("words", "scored"), [(1, 1), (36, 666), (200, 2000)])
+def test_the_rounded_graph_gives_about_the_float_graphs_scores(folder, tmp_path):
+    frozen = {"quantise": False, "training": {"updates": 1, "learning_rate": 0, "head_learning_rate": 0}}
+    exact = model_of(nestling.train(GOLD, output=tmp_path, init=folder, config=frozen))
+    rounded = model_of(nestling.load(folder))
+    for text in [*(tree.text for tree in GOLD), "drive to oslo today " * 12]:
+        request = next(rounded.pipeline.parse(text))
+        assert rounded.graphs(request)["roots"] == pytest.approx(exact.graphs(request)["roots"], abs=0.3)
+
+
+@pytest.mark.parametrize(("words", "scored"), [(1, 1 + 1), (36, 666 + 1), (200, 2000)])
 def test_the_spans_that_are_scored_grow_with_the_words_and_not_their_square(folder, words, scored):
+    """A short text's are all its spans, and then the whole once more, for the root."""
     model = model_of(nestling.load(folder))
     assert len(model.graphs(next(model.pipeline.parse("oslo " * words)))["nodes"]) == scored

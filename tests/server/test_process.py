@@ -90,6 +90,23 @@ nestling.server.native.log_example = log_and_hold
     assert [json.loads(line)["text"] for line in server.process.stdout] == ["good morning", long + "last"]
 
 
+def test_texts_that_wait_together_keep_their_own_options_and_faults(server):
+    queries = [
+        {"text": text, **options}
+        for text in ("good morning", "drive to oslo", "is rome cold", "hi")
+        for options in ({}, {"alternatives": 1}, {"intents": ["HELLO"]}, {"intents": ["NO_SUCH"]})
+    ]
+
+    def ask(query):
+        response = server.post("/parse", json=query)
+        return response.status_code, response.json()
+
+    alone = list(map(ask, queries))
+    assert {status for status, _ in alone} == {200, 422}
+    with ThreadPoolExecutor(len(queries)) as clients:
+        assert list(clients.map(ask, queries * 10)) == alone * 10
+
+
 def test_neither_text_nor_token_is_logged_unasked(start, model):
     server = start(model, "--token", "sesame")
     for path in ("/parse", "/model/parse"):

@@ -113,7 +113,7 @@ class ChartDecoder:
         )
 
     def _nodes(self, choice: Choice, spans: SpanScores) -> tuple[Span, ...]:
-        """A node's confidence sums the chains on its span that hold its label. A CRF counts the likely ones."""
+        """A node's confidence sums its span's chains that hold its label; for a CRF, the likely ones."""
         chains, nodes = self._schema.chains, []
         for start, end, chain in choice.chains:
             if self._is_crf:

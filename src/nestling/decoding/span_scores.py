@@ -45,7 +45,7 @@ def held_by(start: int, end: int, earlier: list[_Node]) -> list[_Node]:
 
 
 class SpanScores:
-    """`nodes` is [spans, classes]. A graph that may leave spans out lists those `kept`, unless it kept all."""
+    """`nodes` is [spans, classes]. A graph that may drop spans lists those `kept`, unless it kept all."""
 
     def __init__(self, length: int, nodes: Array, kept: Array | None = None) -> None:
         self.length, self.nodes, self.kept = length, nodes, kept

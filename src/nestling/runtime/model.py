@@ -79,16 +79,16 @@ class Model:
         )
 
     def parse(self, text: str, options: ParseOptions = NO_OPTIONS) -> Parse:
-        return run(self._steps(text, options), self.graphs)
+        return run(self.steps(text, options), self.graphs)
 
     def parse_block(
         self, texts: Iterable[str], options: ParseOptions = NO_OPTIONS
     ) -> list[Tree | TextTooLongError]:
         """In batches, where the graph takes them. The refusal stands in for a text that is too long."""
-        parses = run_together([self._steps(text, options) for text in texts], self.graphs.answer_all)
+        parses = run_together([self.steps(text, options) for text in texts], self.graphs.answer_all)
         return [parse if isinstance(parse, TextTooLongError) else parse.tree for parse in parses]
 
-    def _steps(self, text: str, options: ParseOptions) -> Steps[Parse]:
+    def steps(self, text: str, options: ParseOptions) -> Steps[Parse]:
         if not isinstance(text, str):
             raise TypeError(f"parse takes one str, not {type(text).__name__}; parse_many takes several")
         reference_time = self._values.reference_time(options.now, options.zone)

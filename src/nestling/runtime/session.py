@@ -83,7 +83,9 @@ class Graphs:
             alike[request.graph, shape].append(number)
         for (graph, _), numbers in alike.items():
             session, names, outputs = self._graphs[graph]
-            count = math.ceil(len(numbers) * len(requests[numbers[0]].inputs[SUBWORD_IDS]) / _SUBWORDS_A_BATCH)
+            count = math.ceil(
+                len(numbers) * len(requests[numbers[0]].inputs[SUBWORD_IDS]) / _SUBWORDS_A_BATCH
+            )
             size = math.ceil(len(numbers) / count)
             for batch in (numbers[start : start + size] for start in range(0, len(numbers), size)):
                 stacked = {name: _stacked([requests[own].inputs[name] for own in batch]) for name in names}

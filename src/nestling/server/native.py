@@ -11,9 +11,11 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from nestling.decoding.options import ParseOptions
+from nestling.decoding.steps import Steps
 from nestling.errors import OptionError, TextTooLongError
 from nestling.runtime.model import Model
 from nestling.runtime.parser import model_of
+from nestling.server.batching import Batchable
 from nestling.server.limits import MAX_ALTERNATIVES, MAX_CHARACTERS, MAX_TEXTS, check_length
 from nestling.server.log import log_example
 from nestling.server.queries import Context, read_body
@@ -126,7 +128,8 @@ async def _respond(service: Service, request: Request, shape: type[Query]) -> Re
     service.access.check(request)
     async with service.bodies.held(request) as body:
         query = read_body(shape, body, 422)
-        work = partial(_answer, model_of(service.served.model.parser), query, service.log_texts)
+        model = model_of(service.served.model.parser)
+        work = Batchable(model.graphs, partial(_answer, model, query, service.log_texts))
         texts = [query.text] if query.is_single else query.texts
         try:
             # With no texts, wrong options are refused all the same.
@@ -137,12 +140,12 @@ async def _respond(service: Service, request: Request, shape: type[Query]) -> Re
     return Response(answer, media_type="application/json")
 
 
-def _answer(model: Model, query: Query, log_texts: bool, text: str) -> bytes:
+def _answer(model: Model, query: Query, log_texts: bool, text: str) -> Steps[bytes]:
     """As JSON already, since writing a large tree would hold up the event loop."""
     options = query.options()
     try:
         check_length(text)
-        tree = model.parse(text, options).tree
+        tree = (yield from model.steps(text, options)).tree
     except TextTooLongError as refusal:
         if query.is_single:
             raise

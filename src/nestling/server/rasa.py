@@ -9,9 +9,12 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 
 from nestling.decoding.options import ParseOptions
+from nestling.decoding.steps import Steps
 from nestling.errors import TextTooLongError
-from nestling.runtime.parser import Parser, model_of
+from nestling.runtime.model import Model
+from nestling.runtime.parser import model_of
 from nestling.server import rasa_answers
+from nestling.server.batching import Batchable
 from nestling.server.limits import check_length
 from nestling.server.log import log_example
 from nestling.server.service import Service
@@ -72,7 +75,8 @@ def routes(service: Service) -> APIRouter:
                 raise HTTPException(400, "this server answers only in Rasa's form; leave out emulation_mode")
             if text is None:
                 raise HTTPException(400, 'the body must be a JSON object with a string under "text"')
-            work = partial(_parse, service.served.model.parser, service.log_texts)
+            model = model_of(service.served.model.parser)
+            work = Batchable(model.graphs, partial(_parse, model, service.log_texts))
             [answer] = await service.workers.answer(request.receive, work, [text])
         return Response(answer, media_type="application/json")
 
@@ -101,12 +105,12 @@ def _read_message(body: bytearray) -> tuple[str | None, str | None]:
     return text if isinstance(text, str) else None, token if isinstance(token, str) else None
 
 
-def _parse(parser: Parser, log_texts: bool, text: str) -> bytes:
+def _parse(model: Model, log_texts: bool, text: str) -> Steps[bytes]:
     try:
         check_length(text)
         if (answer := rasa_answers.button(text)) is None:
-            model, options = model_of(parser), ParseOptions(with_ranking=True)
-            tree, ranking, *_ = model.parse(text, options)
+            options = ParseOptions(with_ranking=True)
+            tree, ranking, *_ = yield from model.steps(text, options)
             answer = rasa_answers.parsed(tree, ranking)
             if log_texts:
                 log_example(model, tree, options)

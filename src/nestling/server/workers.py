@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from nestling.server import limits
+from nestling.server.batching import Batchable, Batcher
 from nestling.words import word_spans
 
 _SHORT_WORDS = 50
@@ -25,6 +26,7 @@ class Workers:
         self._queue = queue
         # A long text can cost as much as dozens of short ones, which therefore never wait behind it.
         self._for_short, self._for_long = ThreadPoolExecutor(threads), ThreadPoolExecutor(threads)
+        self._batcher = Batcher(self._for_short, threads)
 
     def close(self) -> None:
         for pool in (self._for_short, self._for_long):
@@ -71,11 +73,7 @@ class Workers:
         texts: Sequence[str],
         is_costly: bool,
     ) -> list[bytes]:
-        run = asyncio.get_running_loop().run_in_executor
-        running = [
-            run(self._for_long if is_costly or not _is_short(text) else self._for_short, work, text)
-            for text in texts
-        ]
+        running = [self._start(work, text, is_costly) for text in texts]
         try:
             for each in running:
                 if not each.done():
@@ -87,6 +85,14 @@ class Workers:
         finally:
             for each in running:
                 each.cancel()  # which also keeps asyncio from logging a failure that nobody has read
+
+    def _start(self, work: Callable[[str], bytes], text: str, is_costly: bool) -> asyncio.Future[bytes]:
+        is_short = not is_costly and _is_short(text)
+        if is_short and isinstance(work, Batchable):
+            return self._batcher.submit(work, text)
+        return asyncio.get_running_loop().run_in_executor(
+            self._for_short if is_short else self._for_long, work, text
+        )
 
 
 def _is_short(text: str) -> bool:

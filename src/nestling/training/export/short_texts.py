@@ -34,7 +34,10 @@ def skip_ranking_of_short_texts(path: Path) -> None:
         # The last span scored is the whole text, from the first start to the last end.
         make_node("Slice", ["starts", "zero", "one", "one"], ["starts/whole"]),
         make_node("Slice", ["ends", "minus_one", "most_spans", "one"], ["ends/whole"]),
-        *(make_node("Concat", [own.input[0], f"{own.input[0]}/whole"], own.output, axis=1) for own in selections),
+        *(
+            make_node("Concat", [own.input[0], f"{own.input[0]}/whole"], own.output, axis=1)
+            for own in selections
+        ),
     ]
     for name, value in {"minus_one": -1, "zero": 0, "one": 1, "most_spans": MOST_SPANS_ALL_KEPT}.items():
         graph.initializer.append(from_array(np.array([value], np.int64), name))
