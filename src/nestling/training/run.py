@@ -105,8 +105,7 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
     every_word = words_in([*examples, *split.dev])
     with_held_out = endless_batches([*samples, *held_samples], every_word, network, pipeline, plan, draws)
     stages = Stages(network, pipeline, split, checkpoint, processes, reporter, pacer)
-    with network.in_training():
-        updates, assessment = stages.run(plan, batches, with_held_out, state)
+    updates, assessment = stages.run(plan, batches, with_held_out, state)
 
     # Calibration and export
     if processes.is_main:

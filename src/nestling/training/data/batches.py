@@ -76,4 +76,5 @@ def endless_batches(
 
     for epoch in count():
         rng = random.Random(f"{pipeline.settings.seed} {epoch}")
-        yield from like_length_batches(augmented_instances(rng), plan.batch_size, rng)
+        instances = [instance for _ in range(network.members) for instance in augmented_instances(rng)]
+        yield from like_length_batches(instances, plan.batch_size * network.members, rng)

@@ -20,6 +20,8 @@ _MOST_EPOCHS, _LEAST_EPOCHS = 100, 2
 _EPOCHS_TIMES_ROOT = 560  # over the root of the examples: 25 epochs for 500, and 3 for 30,000
 _LEAST_EXAMPLES_READ = 9000  # 60 epochs for 150 examples
 _MOST_EPOCHS_OF_CALLS, _LEAST_CALLS_READ = 50, 4000  # requests are long, and so teach more each
+# RoBERTa learns more slowly than the default encoder, and learns very few examples by heart sooner.
+_ENSEMBLE_PASSES, _MOST_EPOCHS_OF_ENSEMBLE, _LEAST_READ_BY_ENSEMBLE = 1.3, 33, 5000
 _WARMUP_DIVISOR, _LONGEST_WARMUP = 10, 500
 _LEAST_WARMUPS = 3  # a paper's warm-up can outlast a small dataset
 _READ_FOR_EACH_DEV_EXAMPLE = 4  # training examples, between two dev checks
@@ -76,6 +78,10 @@ def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: in
     rate_of_drawn = (
         1 if settings.encoder == LSTM else max(_LEAST_RATE_OF_DRAWN, to_draw / _DRAWN_FOR_FULL_RATE)
     )
+    if settings.is_ensemble:
+        usual = min(
+            usual * _ENSEMBLE_PASSES, max(_MOST_EPOCHS_OF_ENSEMBLE, _LEAST_READ_BY_ENSEMBLE / examples)
+        )
     epochs = given.epochs or round(max(_LEAST_EPOCHS, usual * network.passes) * encoder.passes)
     least = 0 if given.epochs else _LEAST_WARMUPS * (given.warmup or 0)
     updates = given.updates or max(least, epochs * epoch)

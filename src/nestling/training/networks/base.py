@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, cast
 
 import torch
@@ -52,6 +51,7 @@ class Network(nn.Module, ABC):
     passes: ClassVar[float] = 1.0  # how many epochs it needs, against the span family's 1
     head_rate_share: ClassVar[float] = 1.0  # a deep head wants smaller steps than the encoder suggests
     masked_share: ClassVar[float] = 0.12  # of the words, where examples are few
+    members: ClassVar[int] = 1  # of an ensemble, each of which reads its own share of a batch
     only_exported: tuple[str, ...] = ()  # outputs that follow the others in the exported graph
     takes_batches = False  # once exported, of texts that need no padding
 
@@ -71,10 +71,6 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def forward(self, batch: Tensors) -> Tensor:
         """The mean loss of a padded batch of instances."""
-
-    def in_training(self) -> AbstractContextManager[None]:
-        """Around all the updates, for a network that has other weights meanwhile."""
-        return nullcontext()
 
     def learning_rate_share(self, weight_name: str, layerwise_decay: float) -> float | None:
         """Of the encoder's learning rate. A weight outside the encoder has none, and takes the head's."""

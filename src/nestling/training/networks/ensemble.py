@@ -1,6 +1,4 @@
-"""Two span networks as one. Each has its own encoder and its own loss, and their scores are averaged."""
-
-from contextlib import AbstractContextManager
+"""Two span networks as one. Each has its own encoder, examples and loss; their scores are averaged."""
 
 import torch
 from torch import Tensor
@@ -10,16 +8,17 @@ from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import SENTENCE_EMBEDDING
 from nestling.decoding.subwords import SECOND
 from nestling.schema import Schema
-from nestling.training.networks.adapters import RATE_OF_ADAPTERS, adapted
 from nestling.training.networks.base import Encoder, Rows, Tensors, pick
 from nestling.training.networks.span import SpanNetwork
+
+_RATE_OF_SECOND = 1.5  # times that which its size suggests
 
 
 class SpanEnsemble(SpanNetwork):
     """It is its own first network, so that an ensemble and a single network can start from each other."""
 
-    passes = 0.65  # as good on dev data as the full length
-    masked_share = 0.2
+    members = 2
+    masked_share = 0.15
 
     def __init__(self, encoder: Encoder, pipeline: Pipeline) -> None:
         super().__init__(encoder, pipeline)
@@ -41,18 +40,19 @@ class SpanEnsemble(SpanNetwork):
         own = super().rows(schema)
         return own | {f"second.{name}": rows for name, rows in own.items()}
 
-    def in_training(self) -> AbstractContextManager[None]:
-        return adapted(self.second.encoder)
-
     def learning_rate_share(self, weight_name: str, layerwise_decay: float) -> float | None:
         if not weight_name.startswith("second."):
             return super().learning_rate_share(weight_name, layerwise_decay)
         share = self.second.learning_rate_share(weight_name.removeprefix("second."), layerwise_decay)
         return (
-            share
-            and share * RATE_OF_ADAPTERS * self.second.encoder.learning_rate / self.encoder.learning_rate
+            share and share * _RATE_OF_SECOND * self.second.encoder.learning_rate / self.encoder.learning_rate
         )
 
     def forward(self, batch: Tensors) -> Tensor:
-        renamed = {name.removeprefix(SECOND): own for name, own in batch.items() if name.startswith(SECOND)}
-        return torch.stack([super().forward(batch), self.second(batch | renamed)]).mean()
+        """Each network reads half of the batch: on the same examples, they would err more alike."""
+        own, other = (
+            {name: rows[min(first, len(rows) - 1) :: self.members] for name, rows in batch.items()}
+            for first in range(self.members)
+        )
+        renamed = {name.removeprefix(SECOND): rows for name, rows in other.items() if name.startswith(SECOND)}
+        return torch.stack([super().forward(own), self.second(other | renamed)]).mean()
