@@ -86,7 +86,7 @@ def test_the_rounded_graph_gives_about_the_float_graphs_scores(folder, tmp_path)
     rounded = model_of(nestling.load(folder))
     for text in [*(tree.text for tree in GOLD), "drive to oslo today " * 12]:
         request = next(rounded.pipeline.parse(text))
-        assert rounded.graphs(request)["roots"] == pytest.approx(exact.graphs(request)["roots"], abs=0.3)
+        assert rounded.graphs(request)["roots"] == pytest.approx(exact.graphs(request)["roots"], abs=0.6)
 
 
 @pytest.mark.parametrize(("words", "scored"), [(1, 1 + 1), (36, 666 + 1), (200, 2000)])

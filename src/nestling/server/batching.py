@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ from nestling.runtime.session import Graphs
 _MOST_TOGETHER = 32
 
 
-class Batchable(NamedTuple):
+@dataclass(frozen=True)
+class Batchable:
     """Work on a text that asks one model's graphs for its scores."""
 
     graphs: Graphs
