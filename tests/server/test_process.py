@@ -107,6 +107,33 @@ def test_texts_that_wait_together_keep_their_own_options_and_faults(server):
         assert list(clients.map(ask, queries * 10)) == alone * 10
 
 
+def test_a_flood_of_requests_to_parse_does_not_keep_another_route_waiting(start, model):
+    slow_passes = """
+import nestling.runtime.session, time
+answer_all = nestling.runtime.session.Graphs.answer_all
+def slowly(graphs, requests):
+    time.sleep(0.02 * bool(requests))
+    return answer_all(graphs, requests)
+nestling.runtime.session.Graphs.answer_all = slowly
+"""
+    server, answered, stop = start(model, "--threads", "1", first=slow_passes), [], threading.Event()
+
+    def flood():
+        while not stop.is_set():
+            answered.append(greeting(server))
+
+    with ThreadPoolExecutor(16) as clients:
+        for _ in range(16):
+            clients.submit(flood)
+        try:
+            server.wait_for(lambda: len(answered) > 300)
+            before = len(answered)
+            assert server.get("/play/model").status_code == 200
+            assert len(answered) - before < 300
+        finally:
+            stop.set()
+
+
 def test_neither_text_nor_token_is_logged_unasked(start, model):
     server = start(model, "--token", "sesame")
     for path in ("/parse", "/model/parse"):

@@ -125,7 +125,7 @@ class ChartDecoder:
                 weights = dict(enumerate(_weights(spans.of_span(start, end)[1:]).tolist(), 1))
             total = 1 + sum(weights.values())  # "no node" weighs 1
             for label in chains[chain - 1]:
-                weight = sum([weights[own] for own in weights if label in chains[own - 1]])
+                weight = sum([weights.get(own, 0.0) for own in self._chains_with[label]])
                 nodes.append(Span(label, start, end, weight / total))
         return tuple(nodes)
 

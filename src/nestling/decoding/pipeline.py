@@ -131,8 +131,7 @@ class Pipeline:
         self, text: str, options: ParseOptions = NO_OPTIONS, lists: Gazetteer | None = None
     ) -> Steps[Parse]:
         """`lists` are the call's own, made from `options.values`."""
-        is_free = options.intents is None and not options.alternatives
-        constraints = _NO_CONSTRAINTS if is_free else self._constraints(options)
+        constraints = self._constraints(options)
         spans, words = self.cut(text)
         if not words:
             return Parse(assemble(text, NO_INTENT, (), confidence=1.0), [])

@@ -2,12 +2,11 @@
 
 import asyncio
 import math
-from collections import deque
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from nestling.decoding.steps import Steps, run, run_together
@@ -36,21 +35,25 @@ class _Job(NamedTuple):
 class Batcher:
     def __init__(self, pool: Executor, threads: int) -> None:
         self._pool, self._threads = pool, threads
-        self._waiting: deque[_Job] = deque()
+        self._waiting: dict[asyncio.Future[bytes], _Job] = {}
+        self._lock = threading.Lock()
 
     def submit(self, work: Batchable, text: str) -> asyncio.Future[bytes]:
         """On the event loop. Every text brings a turn of a thread, so none can be left behind."""
-        loop = asyncio.get_running_loop()
-        self._waiting.append(job := _Job(work, text, loop.create_future()))
-        self._pool.submit(self._take_turn, loop)
-        return job.answer
+        answer = asyncio.get_running_loop().create_future()
+        with self._lock:
+            self._waiting[answer] = _Job(work, text, answer)
+        self._pool.submit(self._take_turn, answer)
+        return answer
 
-    def _take_turn(self, loop: asyncio.AbstractEventLoop) -> None:
+    def _take_turn(self, own: asyncio.Future[bytes]) -> None:
         """It takes only its share, or the other threads would stand idle."""
-        taken = []
-        with suppress(IndexError):  # another thread was quicker
-            for _ in range(min(_MOST_TOGETHER, math.ceil(len(self._waiting) / self._threads))):
-                taken.append(self._waiting.popleft())
+        with self._lock:
+            if own not in self._waiting:  # an earlier turn took it along
+                return
+            share = min(_MOST_TOGETHER, math.ceil(len(self._waiting) / self._threads))
+            taken = [self._waiting.pop(own)]
+            taken += [self._waiting.pop(other) for other in list(islice(self._waiting, share - 1))]
         wanted = (job for job in taken if not job.answer.cancelled())
         for graphs, of_model in groupby(wanted, lambda job: job.work.graphs):
             jobs = list(of_model)
@@ -58,7 +61,7 @@ class Batcher:
                 results = run_together([_caught(job) for job in jobs], graphs.answer_all)
             except Exception as error:
                 results = [error] * len(jobs)
-            loop.call_soon_threadsafe(_settle, jobs, results)
+            own.get_loop().call_soon_threadsafe(_settle, jobs, results)
 
 
 def _caught(job: _Job) -> Steps[bytes | Exception]:

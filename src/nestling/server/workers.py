@@ -88,7 +88,7 @@ class Workers:
 
     def _start(self, work: Callable[[str], bytes], text: str, is_costly: bool) -> asyncio.Future[bytes]:
         is_short = not is_costly and _is_short(text)
-        if is_short and isinstance(work, Batchable):
+        if is_short and isinstance(work, Batchable) and work.graphs.takes_batches:
             return self._batcher.submit(work, text)
         return asyncio.get_running_loop().run_in_executor(
             self._for_short if is_short else self._for_long, work, text

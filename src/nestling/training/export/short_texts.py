@@ -15,9 +15,18 @@ from nestling.training.networks.tagging_loss import MOST_SPANS_ALL_KEPT
 def skip_ranking_of_short_texts(path: Path) -> None:
     """Rewrites a graph that ranks spans. A short text's stay in their order, and none is listed as kept."""
     model = onnx.load(path)
-    graph = model.graph
-    if not any(KEPT_SPANS in node.output and node.op_type == "Slice" for node in graph.node):
-        return  # it keeps only the whole text, or does not choose at all
+    makers = [node for node in model.graph.node if KEPT_SPANS in node.output]
+    if not makers:
+        return
+    if (
+        makers[0].op_type == "Slice"
+    ):  # the `flip` that ends a ranking; with no slots, only the whole text is kept
+        _add_branch(model.graph)
+    model.metadata_props.add(key=PADS_UP_TO, value=str(MOST_SPANS_ALL_KEPT))
+    onnx.save(model, path)
+
+
+def _add_branch(graph: onnx.GraphProto) -> None:
     selections = [node for node in graph.node if KEPT_SPANS in node.input]
     chosen = [KEPT_SPANS, *(node.output[0] for node in selections)]
     needed = {output.name for output in graph.output}.difference(chosen)
@@ -41,7 +50,6 @@ def skip_ranking_of_short_texts(path: Path) -> None:
     ]
     for name, value in {"minus_one": -1, "zero": 0, "one": 1, "most_spans": MOST_SPANS_ALL_KEPT}.items():
         graph.initializer.append(from_array(np.array([value], np.int64), name))
-    model.metadata_props.add(key=PADS_UP_TO, value=str(MOST_SPANS_ALL_KEPT))
     branches = {"then_branch": _branch(ranking, chosen), "else_branch": _branch(in_order, chosen)}
     choice = [
         make_node("Shape", ["starts"], ["span_count"], start=1),
@@ -52,7 +60,6 @@ def skip_ranking_of_short_texts(path: Path) -> None:
     graph.ClearField("node")
     graph.ClearField("value_info")
     graph.node.extend([*shared[:place], *choice, *shared[place:]])
-    onnx.save(model, path)
 
 
 def _branch(nodes: list[onnx.NodeProto], results: list[str]) -> onnx.GraphProto:
