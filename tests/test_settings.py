@@ -104,3 +104,8 @@ def test_settings_that_the_model_does_not_read_are_named(caplog):
         "the [rine] settings have no effect without --model rine",
         "the [lstm] settings have no effect without --encoder lstm",
     ]
+
+
+def test_a_preset_among_the_settings_is_sent_to_its_flag():
+    with pytest.raises(SettingsError, match="give it as --preset"):
+        override(Settings(), {"preset": "accurate"})

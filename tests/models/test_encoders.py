@@ -192,6 +192,15 @@ def test_a_folder_may_have_an_at_sign_and_has_no_revisions(folder, refusal):
     assert PretrainedEncoder.fetch(Settings(encoder=str(folder.rename(f"{folder}@v1")))).width == 32
 
 
+@pytest.mark.parametrize("name", ["./missing", "acme/small:7@main", "acme/small:seven"])
+def test_a_malformed_name_is_told_the_form(name, refusal):
+    assert "is no folder, and no name of the form NAME[@REVISION]" in refusal(name)
+
+
+def test_the_lstm_has_its_own_setting_for_layers(refusal):
+    assert "set lstm.layers" in refusal("lstm:2")
+
+
 def test_an_encoder_is_cut_to_its_lowest_layers_and_trains_on_as_that(folder, tmp_path):
     given = {"output": tmp_path / "model", "config": tiny.SMALL, "quiet": True}
     gold = tiny.trees(tiny.ASSISTANT)

@@ -16,7 +16,8 @@ LanguageOption = Annotated[
 EncoderOption = Annotated[
     str | None,
     typer.Option(
-        help="A Hugging Face NAME[@REVISION][:LAYERS], a folder, or `lstm`.", show_default="by the data"
+        help="A Hugging Face name, a folder, or `lstm`. Add @REVISION, then :LAYERS.",
+        show_default="by the data",
     ),
 ]
 ConfigOption = Annotated[Path | None, typer.Option(help="A TOML file that overrides any setting.")]

@@ -55,6 +55,10 @@ def override(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     for typed, value in _flattened(changes).items():
         if (key := PRESENT_SPELLINGS.get(typed, typed)) in _SECTIONS:
             raise SettingsError(f"{key!r} is a section: write [{key}], and its settings below that")
+        if key == "preset":
+            raise SettingsError(
+                "a preset is no setting, but the settings' starting point; give it as --preset"
+            )
         if key not in _KEYS:
             raise SettingsError(f"there is no setting {typed!r}; did you mean {_meant(typed)!r}?")
         if value is not None and key in given:

@@ -8,11 +8,13 @@ from typing import Any
 
 import torch
 import transformers
-from huggingface_hub.errors import GatedRepoError, RevisionNotFoundError
+from huggingface_hub.errors import GatedRepoError, HFValidationError, RevisionNotFoundError
+from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from nestling.decoding.subwords import SpecialTokens, SubwordTokenizer
 from nestling.errors import SettingsError
+from nestling.settings import LSTM
 from nestling.training.export.preflight import check_size
 
 TUNED_TYPES = ("bert", "roberta", "xlm-roberta", "distilbert")  # whose layers we run ourselves
@@ -150,6 +152,8 @@ def _loading(name: str) -> Iterator[dict[str, Any]]:
     try:
         if revision and Path(place).is_dir():
             raise _refusal(name, f"is a folder, which has no revisions; leave out @{revision}")
+        if not Path(place).is_dir():
+            _check_name(name, place)
         yield {
             "pretrained_model_name_or_path": place,
             "revision": revision or "main",
@@ -163,6 +167,17 @@ def _loading(name: str) -> Iterator[dict[str, Any]]:
         logging.set_verbosity(verbosity)
         if had_bars:
             logging.enable_progress_bar()
+
+
+def _check_name(name: str, place: str) -> None:
+    if place == LSTM:
+        raise _refusal(name, "takes no revision or layers; set lstm.layers")
+    try:
+        validate_repo_id(place)
+    except HFValidationError:
+        raise _refusal(
+            name, "is no folder, and no name of the form NAME[@REVISION][:NUMBER_OF_LAYERS]"
+        ) from None
 
 
 def _explained(error: Exception, place: str) -> str:
