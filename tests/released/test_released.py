@@ -9,6 +9,9 @@ import torch
 
 import nestling
 from nestling.runtime.manifest import FORMAT_VERSION
+from nestling.settings import SENTENCE_ENCODER, Settings, override, preset_settings, to_stored
+from nestling.training.loop.budget import Budget
+from nestling.training.loop.checkpoint import resumed
 
 FORMATS = [Path(__file__).parent / f"format-{number}" for number in range(1, FORMAT_VERSION + 1)]
 MODELS = [format / name for format in FORMATS for name in ("span", "span-lstm-edges", "rine", "seq2seq")]
@@ -64,3 +67,13 @@ def test_a_checkpoint_keeps_the_preset_that_it_began_with(saved_again_as, tmp_pa
     data, config = [format / "examples.txt", format / "lists.yml"], (format / "stopped.json").read_text()
     nestling.train(data, output=tmp_path / "model", preset="accurate", config=json.loads(config), resume=True)
     assert "Resuming after update 240" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("stopped", ["model.checkpoint", "model.checkpoint/teacher.checkpoint"])
+def test_a_stopped_tiny_model_keeps_the_first_releases_teacher(stopped, tmp_path):
+    stored = torch.load(FORMATS[0] / "stopped.checkpoint" / "state.pt")
+    of_student = override(preset_settings("tiny"), {"distillation": {"teacher_encoder": SENTENCE_ENCODER}})
+    begun = Settings(encoder=SENTENCE_ENCODER) if "teacher" in stopped else of_student
+    (tmp_path / stopped).mkdir(parents=True)
+    torch.save(stored | {"settings": to_stored(begun)}, tmp_path / stopped / "state.pt")
+    assert resumed(preset_settings("tiny"), "tiny", Budget(), tmp_path / "model")[0] == of_student

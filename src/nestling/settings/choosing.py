@@ -68,8 +68,7 @@ def choose_settings(
         and settings.distillation.teacher_encoder == base.distillation.teacher_encoder is not None
     ):
         _log.warning(
-            "the teacher stays on %s; for another language, set distillation.teacher_encoder too",
-            base.distillation.teacher_encoder,
+            "the teacher stays English; for another language, set distillation.teacher_encoder too"
         )
     if (
         initial is not None
@@ -85,6 +84,8 @@ def choose_settings(
 def with_encoder(settings: Settings, of_trees: bool) -> Settings:
     """With the default, if none was named. `of_trees` is false for calls and templates."""
     usual = SPAN_ENCODER if of_trees and settings.model == "span" else SENTENCE_ENCODER
+    if settings.distillation.teacher_encoder == AUTO:
+        settings = replace(settings, distillation=replace(settings.distillation, teacher_encoder=usual))
     if settings.span.second_encoder and not settings.is_ensemble:  # other families have room for one alone
         usual = settings.span.second_encoder
         settings = replace(settings, span=replace(settings.span, second_encoder=""))

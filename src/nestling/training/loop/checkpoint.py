@@ -127,6 +127,9 @@ def resumed(settings: Settings, preset: str | None, budget: Budget, model: Path)
                 settings = with_preset_as_begun(settings, preset, begun) if preset else settings
                 if settings.encoder == AUTO and begun.encoder == SENTENCE_ENCODER:
                     settings = replace(settings, encoder=SENTENCE_ENCODER)
+            elif settings.distillation.teacher_encoder == AUTO and begun.encoder == SENTENCE_ENCODER:
+                distillation = replace(settings.distillation, teacher_encoder=SENTENCE_ENCODER)
+                settings = replace(settings, distillation=distillation)
             return settings, replace(budget, cuts=dict(stored.get("cuts", {})), repeats_cuts=True)
     return settings, budget
 
