@@ -67,9 +67,7 @@ def choose_settings(
         settings.encoder != base.encoder
         and settings.distillation.teacher_encoder == base.distillation.teacher_encoder is not None
     ):
-        _log.warning(
-            "the teacher stays English; for another language, set distillation.teacher_encoder too"
-        )
+        _log.warning("the teacher stays English; for another language, set distillation.teacher_encoder too")
     if (
         initial is not None
         and initial.distillation.augmented_texts
