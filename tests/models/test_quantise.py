@@ -38,9 +38,11 @@ def test_an_outlying_channel_does_not_drown_the_others(excess, fixes_scales, tmp
     assert error.std() < 0.02 * (states @ weights).std()
 
 
-@pytest.mark.parametrize(("words", "spans"), [(1, 1), (5, 15), (36, 666), (37, 696), (100, 1200)])
-def test_a_short_text_keeps_every_span_and_any_text_puts_the_whole_first(model, words, spans):
+@pytest.mark.parametrize(("words", "listed"), [(1, 0), (5, 0), (36, 0), (37, 696), (100, 1200)])
+def test_only_a_long_text_lists_its_kept_spans_and_any_text_ends_with_the_whole(model, words, listed):
     opened = model_of(nestling.load(model))
     assert opened.manifest.training["weights"] == "int8"
-    kept = opened.graphs(next(opened.pipeline.parse("oslo " * words)))["kept"].tolist()
-    assert (len(set(kept)), kept[0]) == (spans, span_index(0, words))
+    scores = opened.graphs(next(opened.pipeline.parse("oslo " * words)))
+    kept, whole = scores["kept"].tolist(), span_index(0, words)
+    assert len(set(kept)) == listed
+    assert scores["nodes"][kept.index(whole) if kept else whole] == pytest.approx(scores["nodes"][-1])

@@ -18,7 +18,7 @@ LONG = tiny.small(training={"updates": 1000, "batch_size": 4}, quantise=False)
 @pytest.fixture
 def clock(monkeypatch):
     """An update takes a second, and `rates` notes its learning rate. Ctrl-C comes after `stop_at` seconds."""
-    clock, update, parse = SimpleNamespace(now=0.0, rates=[], stop_at=None), Trainer._update, Model._steps
+    clock, update, parse = SimpleNamespace(now=0.0, rates=[], stop_at=None), Trainer._update, Model.steps
 
     def timed_update(trainer, instances):
         if clock.stop_at is not None and clock.now >= clock.stop_at:
@@ -33,7 +33,7 @@ def clock(monkeypatch):
         return parse(*given)
 
     monkeypatch.setattr(Trainer, "_update", timed_update)
-    monkeypatch.setattr(Model, "_steps", timed_parse)
+    monkeypatch.setattr(Model, "steps", timed_parse)
     for name in ("budget.monotonic", "pacing.monotonic", "pacing.thread_time"):
         monkeypatch.setattr(f"nestling.training.loop.{name}", lambda: clock.now)
     return clock

@@ -256,7 +256,7 @@ def test_a_fault_of_the_servers_own_is_logged_without_the_text(model):
     code = """
 import os, pathlib, signal, sys, httpx, nestling.server
 def visit(url):
-    nestling.runtime.model.Model.parse = lambda self, text, options: int(text)
+    nestling.runtime.model.Model.steps = lambda self, text, options: int(text)
     url = url.replace("play", "parse")
     response = httpx.post(url, json={"text": "my secret"}, trust_env=False, timeout=120)
     print(response.status_code, *response.json())
