@@ -83,10 +83,8 @@ class Graphs:
             alike[request.graph, shape].append(number)
         for (graph, _), numbers in alike.items():
             session, names, outputs = self._graphs[graph]
-            count = math.ceil(
-                len(numbers) * len(requests[numbers[0]].inputs[SUBWORD_IDS]) / _SUBWORDS_A_BATCH
-            )
-            size = math.ceil(len(numbers) / count)
+            subwords = len(numbers) * len(requests[numbers[0]].inputs[SUBWORD_IDS])
+            size = math.ceil(len(numbers) / math.ceil(subwords / _SUBWORDS_A_BATCH))
             for batch in (numbers[start : start + size] for start in range(0, len(numbers), size)):
                 stacked = {name: _stacked([requests[own].inputs[name] for own in batch]) for name in names}
                 for number, *scores in zip(batch, *session.run(outputs, stacked), strict=True):

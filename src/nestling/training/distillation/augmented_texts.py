@@ -1,10 +1,6 @@
-"""New texts for a teacher to label: the examples, with slots replaced, words changed, and halves crossed.
-
-A small student knows only the words that it has met, so these range far. They need not keep their meaning.
-"""
+"""New texts for a teacher to label: the examples, with slots replaced and some words changed."""
 
 import random
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from statistics import fmean
@@ -18,48 +14,26 @@ from nestling.training.augmentation.slot_replacement import REPLACED_SHARE, Samp
 from nestling.training.networks.base import Encoder
 from nestling.words import words_of
 
-_MOST_FOR_EACH = 200  # example
+_MOST_FOR_EACH = 100  # example
 _USUAL_WORDS = 15  # of longer texts, fewer are made
-_CHANGED, _DROPPED, _INSERTED = 0.12, 0.03, 0.03  # of the words
-_RARE = 2  # uses, at most. Such a word stands for many that the examples lack
-_RARE_CHANGED, _RARE_RENAMED = 0.27, 0.3  # the second in a slot, and to any word at all
-_COINED = 0.3  # of those, into a word of several subwords, as names are
-_CROSSED = 0.25  # of the texts
-_NEIGHBOURS = 100
+_CHANGED, _DROPPED = 0.15, 0.03  # of the words
+_NEIGHBOURS = 15
 
 
 def augmented_texts(examples: Sequence[Example], encoder: Encoder, most: int, seed: int) -> Iterator[str]:
-    """Some come twice, and some make no sense."""
+    """Some come twice, and some make no sense; the teacher leaves those out.
+
+    A resumed student makes them again, and its classes and an LSTM's vocabulary follow from them.
+    """
     samples = [Sample(words_of(example.tree.text), outline_of(example.tree)) for example in examples]
     replacer, rng = SlotReplacer(samples, REPLACED_SHARE, {}), random.Random(seed)
-    vocabulary, uses = _Vocabulary(encoder), Counter(word.lower() for own in samples for word in own.words)
-    near = cache(vocabulary.near)
-
-    def draw(words: Sequence[str], skew: float) -> str:
-        """The higher the skew, the likelier the first words: the nearest, or the commonest."""
-        return words[int(len(words) * rng.random() ** skew)] if words else ""
-
-    def varied(sample: Sample[str]) -> Iterator[str]:
-        words, outline = replacer.augment(sample, rng)
-        in_slots = {place for node in outline.nodes for place in range(node.start, node.end)}
-        for place, word in enumerate(words):
-            is_rare = uses[word.lower()] <= _RARE
-            if is_rare and place in in_slots and rng.random() < _RARE_RENAMED:
-                ending = draw(vocabulary.words, 1)[-rng.randint(2, 5) :] if rng.random() < _COINED else ""
-                yield draw(vocabulary.words, 1.5) + ending
-            elif rng.random() > _DROPPED:
-                yield draw(near(word), 3) if rng.random() < (_RARE_CHANGED if is_rare else _CHANGED) else word
-            if rng.random() < _INSERTED:
-                yield draw(vocabulary.words, 5)
-
+    near = cache(_Vocabulary(encoder).near)
     rng.shuffle(samples)
     length = fmean(len(sample.words) for sample in samples)
     for number in range(min(round(most * min(1, _USUAL_WORDS / length)), _MOST_FOR_EACH * len(samples))):
-        words = list(varied(samples[number % len(samples)]))
-        if rng.random() < _CROSSED:
-            other, share = list(varied(rng.choice(samples))), rng.random()
-            words = words[: round(len(words) * share)] + other[round(len(other) * share) :]
-        yield " ".join(words)
+        words = replacer.augment(samples[number % len(samples)], rng).words
+        kept = (word for word in words if rng.random() > _DROPPED)
+        yield " ".join(rng.choice(near(word)) if rng.random() < _CHANGED else word for word in kept)
 
 
 class _Vocabulary:
@@ -75,7 +49,6 @@ class _Vocabulary:
         vectors = encoder.embedding.weight.detach()
         self._vectors = torch.nn.functional.normalize(vectors - vectors.mean(0))
         self._words, self._of_words = list(words.values()), self._vectors[list(words)]
-        self.words = [word for word in self._words if word[1:]]  # a vocabulary begins with its alphabets
 
     def near(self, word: str) -> list[str]:
         """Those that the encoder finds most like this one. A sign has no likes."""

@@ -81,7 +81,7 @@ class _Teacher:
         if not messages:
             return []
         self._reporter.say(f"Labelling {len(messages):,} new and distinct texts")
-        labelled, faults = self._label(messages, "unlabelled texts", must_be_in_scope=True)
+        labelled, faults = self._label(messages, "unlabelled texts")
         for fault, places in faults.items():
             message = "%s: an unlabelled text is left out, since %s (%s in all)"
             _log.warning(message, places[0], fault, f"{len(places):,}")
@@ -100,16 +100,14 @@ class _Teacher:
         )
         texts = _unseen({Place("augmented text", number): text for number, text in made}, [*sources, *dev])
         self._reporter.say(f"Labelling {len(texts):,} augmented copies of the examples")
-        labelled, faults = self._label(texts, "augmented texts", must_be_in_scope=False)
+        labelled, faults = self._label(texts, "augmented texts")
         if len(labelled) < sum(map(len, faults.values())):
             fault = max(faults, key=lambda fault: len(faults[fault]))
             _log.warning("only %s augmented texts are kept; of most others, %s", f"{len(labelled):,}", fault)
         return labelled
 
-    def _label(
-        self, texts: Mapping[Place, str], name: str, must_be_in_scope: bool
-    ) -> tuple[list[Example], dict[str, list[Place]]]:
-        """The trees that the student can learn; and the other texts, by the reason."""
+    def _label(self, texts: Mapping[Place, str], name: str) -> tuple[list[Example], dict[str, list[Place]]]:
+        """The trees that are in scope and that the student can learn; and the other texts, by the reason."""
         places, processes, trees = list(texts), self._processes, {}
         starts = range(0, len(places), _TEXTS_A_STEP)
         with self._reporter.bar("Labelling", 0, len(processes.shard(places))):
@@ -123,7 +121,7 @@ class _Teacher:
             _log.warning("to fit --minutes, only the first %s %s are labelled", f"{len(trees):,}", name)
         labelled, faults = [], defaultdict(list)
         for place in places[: len(trees)]:
-            if fault := _fault(tree := trees[place], self._student, must_be_in_scope):
+            if fault := _fault(tree := trees[place], self._student):
                 faults[fault].append(place)
             elif isinstance(tree, Tree):
                 labelled.append(Example(tree, place))
@@ -134,12 +132,12 @@ def mixed(own: Sequence[Example], labelled: Sequence[Example]) -> list[Example]:
     return [*own] * max(1, round(len(labelled) / _PSEUDO_FOR_EACH / len(own))) + [*labelled]
 
 
-def _fault(tree: Tree | TextTooLongError, student: Pipeline, must_be_in_scope: bool) -> str | None:
+def _fault(tree: Tree | TextTooLongError, student: Pipeline) -> str | None:
     if isinstance(tree, TextTooLongError):
         return "it is too long for the teacher"
     if any(not student.schema.knows(node.full_label) for node in tree.walk()):
         return "the teacher gave it a label that no example has"
-    if must_be_in_scope and tree.out_of_scope and tree.label not in student.marked_intents:
+    if tree.out_of_scope and tree.label not in student.marked_intents:
         return "the teacher calls it out of scope"
     try:
         samples_of([Example(tree, Place("text"))], student)

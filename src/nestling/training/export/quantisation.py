@@ -126,9 +126,8 @@ def _fuse_attention(graph: onnx.GraphProto) -> None:
     makers = {node.output[0]: node for node in graph.node}
     for attention in [node for node in graph.node if node.op_type == "MultiHeadAttention"]:
         split = makers[attention.input[0]]
-        if (
-            product := makers[split.input[0]]
-        ).op_type == "MatMulIntegerToFloat":  # else a channel bypasses it
+        product = makers[split.input[0]]
+        if product.op_type == "MatMulIntegerToFloat":  # else a channel bypasses it
             states, weights, scale, steps, zero, _, bias = product.input
             attention.op_type = "QAttention"
             attention.input[:] = [states, weights, bias, scale, steps, "", zero]

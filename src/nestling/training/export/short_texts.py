@@ -18,9 +18,7 @@ def skip_ranking_of_short_texts(path: Path) -> None:
     makers = [node for node in model.graph.node if KEPT_SPANS in node.output]
     if not makers:
         return
-    if (
-        makers[0].op_type == "Slice"
-    ):  # the `flip` that ends a ranking; with no slots, only the whole text is kept
+    if makers[0].op_type == "Slice":  # the `flip` that ends a ranking, which a model with no slots lacks
         _add_branch(model.graph)
     model.metadata_props.add(key=PADS_UP_TO, value=str(MOST_SPANS_ALL_KEPT))
     onnx.save(model, path)

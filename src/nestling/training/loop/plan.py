@@ -20,7 +20,7 @@ _MOST_EPOCHS, _LEAST_EPOCHS = 100, 2
 _EPOCHS_TIMES_ROOT = 560  # over the root of the examples: 25 epochs for 500, and 3 for 30,000
 _LEAST_EXAMPLES_READ = 9000  # 60 epochs for 150 examples
 _MOST_EPOCHS_OF_CALLS, _LEAST_CALLS_READ = 50, 4000  # requests are long, and so teach more each
-# RoBERTa learns more slowly than the default encoder, and learns very few examples by heart sooner.
+# For an ensemble, longer training pays on some hundreds of examples, and harms on fewer.
 _ENSEMBLE_PASSES, _MOST_EPOCHS_OF_ENSEMBLE, _LEAST_READ_BY_ENSEMBLE = 1.3, 33, 5000
 _WARMUP_DIVISOR, _LONGEST_WARMUP = 10, 500
 _LEAST_WARMUPS = 3  # a paper's warm-up can outlast a small dataset
