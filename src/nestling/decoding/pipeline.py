@@ -67,7 +67,7 @@ class Pipeline:
     ) -> None:
         self.speller = speller or Speller()
         self._subwords_of = lru_cache(maxsize=2**15)(lambda word: tokenizer.cut(self.speller.corrected(word)))
-        self.gazetteer, self._gazetteers = gazetteer, [gazetteer] if gazetteer else []
+        self.gazetteer = gazetteer
         self.schema = schema
         self.settings = settings
         self.tokenizer = tokenizer
@@ -135,7 +135,7 @@ class Pipeline:
         spans, words = self.cut(text)
         if not words:
             return Parse(assemble(text, NO_INTENT, (), confidence=1.0), [])
-        if gazetteers := [lists, *self._gazetteers] if lists else self._gazetteers:
+        if gazetteers := [own for own in (lists, self.gazetteer) if own]:
             constraints = constraints._replace(hints=self._hints(text, spans, gazetteers))
         if self.reads_any_length:
             steps = decode_windows(self.decoder, words, self.windows(words), constraints.hints)

@@ -41,11 +41,7 @@ class SiblingSearch:
             enclosing[-1][1].append(self._grammar.outermost[chain])
             families.append((self._innermost[chain], []))
             enclosing.append((end, families[-1][1]))
-        cost = 0.0
-        for parent, children in families:
-            if (parent, own := tuple(sorted(children))) not in self._seen:
-                cost += self._cost_under(parent, own)
-        return cost
+        return sum([self._cost_under(parent, tuple(sorted(children))) for parent, children in families])
 
     def _cost_under(self, parent: int, children: _Children) -> float:
         """Once for an unseen set, and again for each repeat of a label that this parent never had twice."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -73,12 +72,11 @@ class SpanScores:
         found, width = is_above.ravel().nonzero()[0], scores.shape[1]
         if len(found) > most:
             found = found[np.argpartition(scores[np.divmod(found, width)], -most)[-most:]]
-        candidates = []
+        (starts, ends), candidates = all_spans(self.length), []
         for place in found.tolist():
             row, chain = divmod(place, width)
             span = self._spans[row] if self._spans else row
-            end = (1 + math.isqrt(8 * span + 1)) // 2  # `span_index`, undone
-            candidates.append((span - end * (end - 1) // 2, end, chain + 1, scores.item(row, chain)))
+            candidates.append((starts.item(span), ends.item(span), chain + 1, scores.item(row, chain)))
         candidates.sort(key=inner_first)
         return candidates
 

@@ -70,7 +70,7 @@ class Speller:
         gaps, is_long = splits.copy(), len(word) >= _LEAST_TO_REPLACE
         if is_long:
             gaps += [(before, after[1:]) for before, after in splits[:-1]]
-        # Each gap with each letter in it. Joining and splitting is thrice as fast as adding them up.
+        # Each gap with each letter in it. Joining and splitting leaves the loop over letters to C.
         filled = [before + f"{after} {before}".join(self._alphabet) + after for before, after in gaps]
         lost = [before + after for before, after in gaps[len(splits) :]]
         known = self._ranks.keys() & [*swaps, *lost, *" ".join(filled).split()]

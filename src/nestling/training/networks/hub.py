@@ -150,10 +150,10 @@ def _loading(name: str) -> Iterator[dict[str, Any]]:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
-        if revision and Path(place).is_dir():
-            raise _refusal(name, f"is a folder, which has no revisions; leave out @{revision}")
         if not Path(place).is_dir():
             _check_name(name, place)
+        elif revision:
+            raise _refusal(name, f"is a folder, which has no revisions; leave out @{revision}")
         yield {
             "pretrained_model_name_or_path": place,
             "revision": revision or "main",
