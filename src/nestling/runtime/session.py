@@ -3,20 +3,19 @@
 import math
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from nestling.decoding.steps import SUBWORD_IDS, Array, Arrays, Request
-from nestling.decoding.subwords import SECOND
 from nestling.errors import OptionError
+from nestling.runtime.short_texts import POOLING, pooled_if_short
 
 Device = Literal["cpu", "cuda"]
 
 BATCH_AXIS = "texts"  # only a graph whose texts cannot affect each other has an axis of this name
-PADS_UP_TO = "pads_up_to"  # in a graph's metadata: so long, an input other than subwords may repeat its end
 
 _SUBWORDS_A_BATCH = 320
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
@@ -48,52 +47,61 @@ def open_session(path: Path, device: Device = "cpu") -> Any:
     raise OptionError("ONNX Runtime finds no CUDA; install onnxruntime-gpu in place of onnxruntime, and CUDA")
 
 
+class _Graph:
+    def __init__(self, path: Path, device: Device) -> None:
+        self._session = session = open_session(path, device)
+        self._inputs = [argument.name for argument in session.get_inputs()]
+        self._outputs = [argument.name for argument in session.get_outputs()]
+        self._pools = any(argument.name == POOLING for argument in session.get_overridable_initializers())
+        self.takes_batches: bool = session.get_inputs()[0].shape[0] == BATCH_AXIS
+
+    def feed(self, inputs: Arrays) -> Arrays:
+        """What this graph reads of a request."""
+        return pooled_if_short(inputs) if self._pools else {name: inputs[name] for name in self._inputs}
+
+    def answer(self, feed: Arrays) -> Arrays:
+        scores = self._session.run(self._outputs, {name: array[None] for name, array in feed.items()})
+        return {name: batch[0] for name, batch in zip(self._outputs, scores, strict=True)}
+
+    def answer_batch(self, feeds: Sequence[Arrays]) -> list[Arrays]:
+        batch = {name: _stacked([feed[name] for feed in feeds]) for name in feeds[0]}
+        rows = zip(*self._session.run(self._outputs, batch), strict=True)
+        return [dict(zip(self._outputs, scores, strict=True)) for scores in rows]
+
+
 class Graphs:
     """A network's exported graphs, answering a decoder's requests."""
 
     def __init__(self, paths: Mapping[str, Path], device: Device = "cpu") -> None:
-        self._graphs, self._batching = {}, {}
-        for name, path in paths.items():
-            session = open_session(path, device)
-            inputs = [argument.name for argument in session.get_inputs()]
-            outputs = [argument.name for argument in session.get_outputs()]
-            self._graphs[name] = session, inputs, outputs
-            if session.get_inputs()[0].shape[0] == BATCH_AXIS:
-                self._batching[name] = int(session.get_modelmeta().custom_metadata_map.get(PADS_UP_TO, 0))
-
-    @property
-    def takes_batches(self) -> bool:
-        return bool(self._batching)
+        self._graphs = {name: _Graph(path, device) for name, path in paths.items()}
+        self.takes_batches = any(graph.takes_batches for graph in self._graphs.values())
 
     def __call__(self, request: Request) -> Arrays:
-        session, inputs, outputs = self._graphs[request.graph]
-        scores = session.run(outputs, {name: request.inputs[name][None] for name in inputs})
-        return {name: batch[0] for name, batch in zip(outputs, scores, strict=True)}
+        graph = self._graphs[request.graph]
+        return graph.answer(graph.feed(request.inputs))
 
     def answer_all(self, requests: Mapping[int, Request]) -> Iterator[tuple[int, Arrays]]:
-        """In any order. Requests of as many subwords make a batch, which needs no mask."""
-        alike = defaultdict(list)
+        """In any order. Requests of one shape make a batch, and so do short texts of as many subwords."""
+        alike: dict[tuple[_Graph, tuple[int, ...]], list[int]] = defaultdict(list)
+        feeds = {}
         for number, request in requests.items():
-            if request.graph not in self._batching:
+            if not (graph := self._graphs[request.graph]).takes_batches:
                 yield number, self(request)
                 continue
-            inputs = request.inputs
-            if max(shape := tuple(map(len, inputs.values()))) <= self._batching[request.graph]:
-                shape = len(inputs[SUBWORD_IDS]), len(inputs.get(SECOND + SUBWORD_IDS, ()))
-            alike[request.graph, shape].append(number)
+            feeds[number] = feed = graph.feed(request.inputs)
+            alike[graph, tuple(len(feed[name]) for name in feed if name != POOLING)].append(number)
         for (graph, _), numbers in alike.items():
-            session, names, outputs = self._graphs[graph]
-            subwords = len(numbers) * len(requests[numbers[0]].inputs[SUBWORD_IDS])
+            subwords = len(numbers) * len(feeds[numbers[0]][SUBWORD_IDS])
             size = math.ceil(len(numbers) / math.ceil(subwords / _SUBWORDS_A_BATCH))
             for batch in (numbers[start : start + size] for start in range(0, len(numbers), size)):
-                stacked = {name: _stacked([requests[own].inputs[name] for own in batch]) for name in names}
-                for number, *scores in zip(batch, *session.run(outputs, stacked), strict=True):
-                    yield number, dict(zip(outputs, scores, strict=True))
+                yield from zip(batch, graph.answer_batch([feeds[number] for number in batch]), strict=True)
 
 
-def _stacked(rows: list[Array]) -> Array:
-    """A shorter row repeats its last value."""
-    lengths = np.array([len(row) for row in rows])[:, None]
-    places = lengths.cumsum(0) - lengths + np.minimum(np.arange(lengths.max()), lengths - 1)
-    stacked: Array = np.concatenate(rows)[places]
-    return stacked
+def _stacked(arrays: list[Array]) -> Array:
+    """A shorter one repeats its last row."""
+    longest, parts = max(map(len, arrays)), []
+    for array in arrays:
+        parts.append(array)
+        if len(array) < longest:
+            parts.append(array[-1:].repeat(longest - len(array), 0))
+    return np.concatenate(parts).reshape(len(arrays), longest, *arrays[0].shape[1:])

@@ -27,6 +27,7 @@ _LEAST_TO_SCALE, _LEAST_TO_BYPASS = 3, 12  # the largest channel, against the la
 _SHARE_SCALED = 0.6  # the power of a channel's excess that its weights take over
 _LARGEST_WEIGHT = 64  # half the range, since full-range products overflow on CPUs without VNNI
 _ONNX_RUNTIME = "com.microsoft"
+_OPSET_OF_ATTENTION = 23
 
 
 def quantise(source: Path, target: Path, requests: Sequence[Request], fixes_scales: bool) -> None:
@@ -52,7 +53,7 @@ def quantise(source: Path, target: Path, requests: Sequence[Request], fixes_scal
         products = _products(model.graph, large)
         for name, (lows, highs) in _channel_ranges(model, list(products), requests, target).items():
             _round(model.graph, name, products[name], large, min(0, lows.min()), max(1e-6, highs.max()))
-        _fuse_attention(model.graph)
+        _use_standard_attention(model)
         if all(own.domain != _ONNX_RUNTIME for own in model.opset_import):
             model.opset_import.append(make_opsetid(_ONNX_RUNTIME, 1))
     with quietly():
@@ -121,18 +122,13 @@ def _round(
         product.CopyFrom(make_node("MatMulIntegerToFloat", inputs, [output], node, domain=_ONNX_RUNTIME))
 
 
-def _fuse_attention(graph: onnx.GraphProto) -> None:
-    """The product for queries, keys and values, its split and the attention become one operation."""
-    makers = {node.output[0]: node for node in graph.node}
-    for attention in [node for node in graph.node if node.op_type == "MultiHeadAttention"]:
-        split = makers[attention.input[0]]
-        product = makers[split.input[0]]
-        if product.op_type == "MatMulIntegerToFloat":  # else a channel bypasses it
-            states, weights, scale, steps, zero, _, bias = product.input
-            attention.op_type = "QAttention"
-            attention.input[:] = [states, weights, bias, scale, steps, "", zero]
-            graph.node.remove(split)
-            graph.node.remove(product)
+def _use_standard_attention(model: onnx.ModelProto) -> None:
+    """It reads each head where it lies, and so is faster; torch's exporter stops short of its opset."""
+    for node in model.graph.node:
+        if node.op_type == "MultiHeadAttention":
+            heads = dict.fromkeys(("q_num_heads", "kv_num_heads"), node.attribute[0].i)
+            node.CopyFrom(make_node("Attention", node.input, node.output, node.name, **heads))
+    next(own for own in model.opset_import if not own.domain).version = _OPSET_OF_ATTENTION
 
 
 def _scale(

@@ -32,7 +32,7 @@ from nestling.training.calibration.out_of_scope import fit_scope
 from nestling.training.data.splits import Split, fingerprint
 from nestling.training.export.onnx_graphs import exchanges, export_graphs
 from nestling.training.export.quantisation import quantise
-from nestling.training.export.short_texts import skip_ranking_of_short_texts
+from nestling.training.export.short_texts import add_branch_for_short_texts
 from nestling.training.networks.base import Network
 from nestling.training.networks.inference import parses_of, predictions_of
 from nestling.training.networks.warm_start import SEEN, WarmStart
@@ -71,7 +71,8 @@ def save_model(
             typical = [next(pipeline.parse(text)) for text in _of_all_lengths(split.training, _RANGE_TEXTS)]
         for name, path in graphs.items():
             quantise(path, small[name], [own for own in typical if own.graph == name], network.takes_batches)
-            skip_ranking_of_short_texts(small[name])
+            if network.takes_batches:
+                add_branch_for_short_texts(small[name], pipeline.settings.span.hidden)
         parses = _parses(pipeline, Graphs(small), dev)
         if not loses_accuracy(dev, trained, predictions_of(pipeline, dev, parses)):
             graphs, precision, exported = small, "int8", parses

@@ -1,70 +1,78 @@
-"""A short text keeps all its spans, so the graph need not rank them. A trace cannot branch, so this does."""
+"""A span graph's second way to its spans' vectors, for short texts. A trace cannot branch, so this does."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx.helper import make_graph, make_node, make_tensor_value_info
+from onnx.helper import make_graph, make_node, make_tensor, make_tensor_value_info
 from onnx.numpy_helper import from_array
 
 from nestling.decoding.chart import KEPT_SPANS
-from nestling.runtime.session import PADS_UP_TO
-from nestling.training.networks.tagging_loss import MOST_SPANS_ALL_KEPT
+from nestling.decoding.steps import SUBWORD_IDS
+from nestling.runtime.short_texts import POOLING
+
+_SHARES = 5  # of a subword in a span's vector, with the neighbours
 
 
-def skip_ranking_of_short_texts(path: Path) -> None:
-    """Rewrites a graph that ranks spans. A short text's stay in their order, and none is listed as kept."""
+def add_branch_for_short_texts(path: Path, hidden: int) -> None:
+    """Given `POOLING`, the graph then ranks no spans, and lists none as kept.
+
+    It stays as it is unless it is one network, that ranks spans and reads their neighbours.
+    """
     model = onnx.load(path)
-    makers = [node for node in model.graph.node if KEPT_SPANS in node.output]
-    if not makers:
+    graph = model.graph
+    splits = [node for node in graph.node if node.op_type == "Split" and len(node.output) == _SHARES]
+    if len(splits) != 1 or all(node.op_type != "TopK" for node in graph.node):
         return
-    if makers[0].op_type == "Slice":  # the `flip` that ends a ranking, which a model with no slots lacks
-        _add_branch(model.graph)
-    model.metadata_props.add(key=PADS_UP_TO, value=str(MOST_SPANS_ALL_KEPT))
+    shares = splits[0].input[0]
+    activation = [node for node in graph.node if node.op_type == "Relu"][-1]
+    results = {KEPT_SPANS: onnx.TensorProto.INT64, activation.input[0]: onnx.TensorProto.FLOAT}
+    shared, ranked = _divided(graph, {shares, *(output.name for output in graph.output)}, set(results))
+    pooled = [
+        make_node("Slice", [SUBWORD_IDS, "zero", "zero", "one"], [KEPT_SPANS]),
+        make_node("Reshape", [shares, "a_row_for_each_share"], ["shares"]),
+        make_node("MatMul", [POOLING, "shares"], activation.input),
+    ]
+    for name, values in {"zero": [0], "one": [1], "a_row_for_each_share": [0, -1, hidden]}.items():
+        graph.initializer.append(from_array(np.array(values, np.int64), name))
+    branches = {"then_branch": _branch(pooled, results), "else_branch": _branch(ranked, results)}
+    place = shared.index(activation)
+    shared[place:place] = [
+        make_node("Size", [POOLING], ["pooling_size"]),
+        make_node("Cast", ["pooling_size"], ["is_short"], to=onnx.TensorProto.BOOL),
+        make_node("If", ["is_short"], list(results), **branches),
+    ]
+    graph.ClearField("node")
+    graph.ClearField("value_info")
+    graph.node.extend(shared)
+    graph.input.append(make_tensor_value_info(POOLING, onnx.TensorProto.FLOAT, [None] * 3))
+    for argument in graph.input[1:]:  # a default makes it optional
+        tensor = argument.type.tensor_type
+        shape = [0] * len(tensor.shape.dim)
+        graph.initializer.append(make_tensor(argument.name, tensor.elem_type, shape, []))
     onnx.save(model, path)
 
 
-def _add_branch(graph: onnx.GraphProto) -> None:
-    selections = [node for node in graph.node if KEPT_SPANS in node.input]
-    chosen = [KEPT_SPANS, *(node.output[0] for node in selections)]
-    needed = {output.name for output in graph.output}.difference(chosen)
-    shared: list[onnx.NodeProto] = []
-    ranking: list[onnx.NodeProto] = []
+def _divided(
+    graph: onnx.GraphProto, wanted: set[str], given: set[str]
+) -> tuple[list[onnx.NodeProto], list[onnx.NodeProto]]:
+    """The nodes that make the `wanted` tensors from the inputs and the `given` ones; and the others."""
+    needed, making, others = wanted - given, list[onnx.NodeProto](), list[onnx.NodeProto]()
     for node in reversed(graph.node):
         if needed.isdisjoint(node.output):
-            ranking.insert(0, node)
+            others.insert(0, node)
         else:
-            shared.insert(0, node)
-            needed.update(set(node.input).difference(chosen))
-    in_order = [
-        make_node("Slice", ["starts", "zero", "zero", "one"], [KEPT_SPANS]),
-        # The last span scored is the whole text, from the first start to the last end.
-        make_node("Slice", ["starts", "zero", "one", "one"], ["starts/whole"]),
-        make_node("Slice", ["ends", "minus_one", "most_spans", "one"], ["ends/whole"]),
-        *(
-            make_node("Concat", [own.input[0], f"{own.input[0]}/whole"], own.output, axis=1)
-            for own in selections
-        ),
-    ]
-    for name, value in {"minus_one": -1, "zero": 0, "one": 1, "most_spans": MOST_SPANS_ALL_KEPT}.items():
-        graph.initializer.append(from_array(np.array([value], np.int64), name))
-    branches = {"then_branch": _branch(ranking, chosen), "else_branch": _branch(in_order, chosen)}
-    choice = [
-        make_node("Shape", ["starts"], ["span_count"], start=1),
-        make_node("Greater", ["span_count", "most_spans"], ["is_long"]),
-        make_node("If", ["is_long"], chosen, **branches),
-    ]
-    place = next(at for at, node in enumerate(shared) if not set(node.input).isdisjoint(chosen))
-    graph.ClearField("node")
-    graph.ClearField("value_info")
-    graph.node.extend([*shared[:place], *choice, *shared[place:]])
+            making.insert(0, node)
+            needed |= set(node.input) - given
+    return making, others
 
 
-def _branch(nodes: list[onnx.NodeProto], results: list[str]) -> onnx.GraphProto:
-    """Its results get names of their own, since no name may be given twice."""
+def _branch(nodes: list[onnx.NodeProto], results: Mapping[str, int]) -> onnx.GraphProto:
+    """Its results, listed with their types, get names of their own, since no name may be given twice."""
     own = {name: f"{name}/of_branch" for name in results}
     for node in nodes:
         for names in (node.input, node.output):
             names[:] = [own.get(name, name) for name in names]
-    outputs = [make_tensor_value_info(name, onnx.TensorProto.INT64, None) for name in own.values()]
+    outputs = [make_tensor_value_info(own[name], kind, None) for name, kind in results.items()]
     return make_graph(nodes, "branch", [], outputs)
