@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, Self
 
@@ -51,7 +50,7 @@ class Query(Context):
         return "text" in self.model_fields_set
 
     def options(self) -> ParseOptions:
-        return replace(super().options(), intents=self.intents)
+        return ParseOptions(self.intents, 0, self.now, self.zone, self.values)
 
 
 class TreeQuery(Query):
@@ -62,7 +61,7 @@ class TreeQuery(Query):
     )
 
     def options(self) -> ParseOptions:
-        return replace(super().options(), alternatives=self.alternatives)
+        return ParseOptions(self.intents, self.alternatives, self.now, self.zone, self.values)
 
 
 # The next five only describe answers, for OpenAPI: a tree or a call that exists is valid already.

@@ -74,17 +74,21 @@ class Workers:
         is_costly: bool,
     ) -> list[bytes]:
         running = [self._start(work, text, is_costly) for text in texts]
-        try:
-            for each in running:
-                if not each.done():
-                    either: list[asyncio.Future[Any]] = [each, leaving]
-                    await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-                if leaving.done():
-                    raise ClientDisconnect
-            return [each.result() for each in running]
-        finally:
+
+        def abandon(_: object = None) -> None:
             for each in running:
                 each.cancel()  # which also keeps asyncio from logging a failure that nobody has read
+
+        leaving.add_done_callback(abandon)
+        try:
+            return [await each for each in running]
+        except asyncio.CancelledError:
+            if leaving.done():
+                raise ClientDisconnect from None
+            raise
+        finally:
+            leaving.remove_done_callback(abandon)
+            abandon()
 
     def _start(self, work: Callable[[str], bytes], text: str, is_costly: bool) -> asyncio.Future[bytes]:
         is_short = not is_costly and _is_short(text)
