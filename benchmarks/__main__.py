@@ -15,6 +15,7 @@ OTHER_ROWS = {
     **dict.fromkeys(("start-up", "million-lines", "demo"), "commands"),
     "training-step": "training_step",
     **dict.fromkeys(("yardstick", "yardstick-test", "baseline", "baseline-test"), "yardstick"),
+    **dict.fromkeys(("yardstick-tiny", "yardstick-tiny-test"), "yardstick"),
     **dict.fromkeys(("growth", "loading"), "growth"),
     "labelling": "labelling",
     "values": "values",

@@ -327,6 +327,24 @@ def _yardstick_table(suffix: str) -> str:
     return _table([f"`yardstick{suffix}`", *heading], rows)
 
 
+def _yardstick_tiny_table() -> str:
+    names = [f"yardstick{recipe}{suffix}" for suffix in ("", "-test") for recipe in ("", "-tiny")]
+    if not all(results := [read_result(name) for name in names]):
+        return "Not run."
+    columns = [{**own["sets"], "Mean": own["mean"]} for own in results if own]
+    rows = [
+        [
+            name,
+            *(f"{100 * column[name]['clean']:.1f}" for column in columns),
+            f"{100 * own['clean_turned_away']:.1f}",
+            f"{own['training_seconds'] / 60:.1f}",
+        ]
+        for name, own in columns[-1].items()
+    ]
+    heading = ["Default, dev", "Tiny, dev", "Default, test", "Tiny, test", "Turned away by tiny", "Minutes"]
+    return _table(["`yardstick-tiny` and `yardstick-tiny-test`", *heading], rows)
+
+
 def _ablations_table() -> str:
     names = ("Weather", "Reminder", "SNIPS")
     columns = {name: results for name in names if (results := read_seeds(f"ablations-{name.lower()}"))}
@@ -401,6 +419,7 @@ def filled(page: str) -> str:
             "validity": _validity,
             "ablations": _ablations_table,
             "yardstick": partial(_yardstick_table, ""),
+            "yardstick_tiny": _yardstick_tiny_table,
             "yardstick_test": partial(_yardstick_table, "-test"),
             "from_calls": _from_calls_table,
             "timer_templates": _timer_templates_table,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import nestling
 from benchmarks.ablations import few_snips
@@ -61,12 +61,15 @@ SETS = {
 def model_of_set(bench: Bench, name: str, recipe: str) -> Path:
     if recipe == "default" and f"{name}-25-span" in ROWS:
         return bench.model(f"{name}-25-span")
-    folder, config = bench.folder(f"yardstick-{recipe}") / name, BASELINE if recipe == "baseline" else {}
+    folder = bench.folder(f"yardstick-{recipe}") / name
     if not (folder / "model" / MANIFEST).exists():
+        given: dict[str, Any] = {"config": BASELINE} if recipe == "baseline" else {}
+        if recipe == "tiny":  # given, so that it need not be trained again
+            given = {"preset": "tiny", "teacher": model_of_set(bench, name, "default")}
         folder.mkdir(parents=True, exist_ok=True)
         with stopwatch(folder / "seconds"):
             examples = SETS[name].examples(bench)
-            nestling.train(examples, output=folder / "model", config=config, seed=bench.seed, resume=True)
+            nestling.train(examples, output=folder / "model", seed=bench.seed, resume=True, **given)
     return folder / "model"
 
 
@@ -93,3 +96,4 @@ def _measured(recipe: str, on_test: bool, bench: Bench) -> Result:
 
 yardstick, yardstick_test = (partial(_measured, "default", on_test) for on_test in (False, True))
 baseline, baseline_test = (partial(_measured, "baseline", on_test) for on_test in (False, True))
+yardstick_tiny, yardstick_tiny_test = (partial(_measured, "tiny", on_test) for on_test in (False, True))

@@ -94,6 +94,9 @@ class SubwordTokenizer:
             return self
         return SubwordTokenizer(self.tokenizer_json, self.special_tokens, second)
 
+    def has_subwords_of(self, other: SubwordTokenizer) -> bool:
+        return self._tokenizer.get_vocab() == other._tokenizer.get_vocab()
+
     def encode(self, word: str) -> tuple[int, ...]:
         return self._remembered_cut(word[:WORD_CHARACTERS])
 

@@ -15,6 +15,7 @@ from nestling.settings.fields import (
     SPAN_ENCODER,
     Family,
     LstmSettings,
+    RineSettings,
     Settings,
     SpanSettings,
 )
@@ -98,6 +99,6 @@ def _shape_of(initial: Settings) -> Settings:
         initial.encoder,
         span=SpanSettings(span.hidden, span.second_encoder, neighbours=span.neighbours, edges=span.edges),
         lstm=LstmSettings(lstm.embedding, lstm.hidden, lstm.layers),
-        rine=initial.rine,
+        rine=RineSettings(initial.rine.order, initial.rine.heads),
         seq2seq=initial.seq2seq,
     )

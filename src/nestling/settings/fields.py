@@ -37,6 +37,7 @@ class TrainingSettings:
     head_learning_rate: Amount | None = None  # of all that is put on top of it
     schedule: Literal["linear", "inverse_sqrt", "inverse", "constant"] = "linear"
     warmup: Index | None = None
+    muon: bool = False  # in place of AdamW, for the encoder's matrices
     betas: tuple[BelowOne, BelowOne] = (0.9, 0.98)
     epsilon: Amount = 1e-6
     weight_decay: Amount = 0.01
@@ -63,6 +64,8 @@ class DistillationSettings:
         None  # of the teacher that is trained if none is given; else the model's own
     )
     augmented_texts: Index = 0  # the most texts to make from the examples, for the teacher to label
+    soft_targets: bool = False  # on those texts, learn the teacher's scores and not its trees, if possible
+    least_layers: Index = 0  # of a pretrained encoder, whose top layer is repeated to make up so many
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,7 @@ class LstmSettings:
 class RineSettings:
     order: Literal["top-down", "bottom-up"] = "top-down"
     heads: tuple[Index, Index] = (0, 1)
+    tagging_loss: bool = True
 
 
 @dataclass(frozen=True)

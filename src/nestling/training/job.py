@@ -38,7 +38,7 @@ class Job:
     messages: Mapping[Place, str] = field(default_factory=dict)  # unlabelled
     teacher: Path | None = None  # with none, one is trained where it is needed
     resume: bool = False
-    student_split: Split | None = None  # for a teacher, which must learn nothing of its student's dev data
+    student_split: Split | None = None  # for a teacher, which takes its student's dev data as its own
     keeps_combinations: bool = False  # of intents, as labels of their own, where a checkpoint began so
     budget: Budget = field(default_factory=Budget)
 

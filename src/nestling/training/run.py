@@ -1,18 +1,27 @@
 """One training, from examples to a model folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
-from nestling.dataset import templates_of
+from nestling.dataset import Example, templates_of
+from nestling.decoding.steps import Subwords
 from nestling.runtime.allocator import keeping_freed_memory
 from nestling.settings import LSTM
+from nestling.training.augmentation.slot_replacement import Sample
 from nestling.training.data.batches import endless_batches
 from nestling.training.data.draws import Draws
 from nestling.training.data.samples import samples_of, words_in
-from nestling.training.data.splits import share_of_rare
+from nestling.training.data.splits import fingerprint, share_of_rare
 from nestling.training.data.vocabulary_coverage import warn_of_poor_coverage
+from nestling.training.distillation.imitation import (
+    imitated_batches,
+    network_of,
+    teacher_to_imitate,
+    texts_to_read,
+    would_imitate,
+)
 from nestling.training.distillation.pseudo_labels import PseudoLabels, mixed, pseudo_label
 from nestling.training.distillation.teacher import is_trained, teacher_job
 from nestling.training.export.onnx_graphs import check_traceable
@@ -23,8 +32,9 @@ from nestling.training.loop.checkpoint import Checkpoint
 from nestling.training.loop.distributed import ProcessGroup
 from nestling.training.loop.pacing import Pacer
 from nestling.training.loop.plan import make_plan
-from nestling.training.loop.stages import Stages
+from nestling.training.loop.stages import Batches, Stages
 from nestling.training.networks.building import build_encoder, build_network
+from nestling.training.networks.student import SpanStudent
 from nestling.training.networks.warm_start import WarmStart
 from nestling.training.progress import Reporter
 
@@ -63,30 +73,39 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
     warn_of_poor_coverage(words_in(examples), encoder.tokenizer, settings)
 
     # Distillation
-    pseudo = PseudoLabels()
+    pseudo, teacher, imitated = PseudoLabels(), job.teacher or checkpoint.teacher, None
     if job.distils:
         samples_of([*examples, *held_out], pipeline)  # a wrong example fails before the long work
-        pseudo = pseudo_label(job, checkpoint.teacher, split, encoder, pipeline, processes, reporter)
+        imitated = teacher_to_imitate(teacher, pipeline) if would_imitate(job) else None
+        pseudo = pseudo_label(job, teacher, split, encoder, pipeline, processes, reporter, bool(imitated))
         examples = mixed(examples, [*pseudo.messages, *pseudo.augmented])
         if settings.encoder == LSTM:  # its vocabulary is that of the examples
             encoder = build_encoder(settings, words_in(examples), warm_start)
         pipeline = job.pipeline(examples, encoder)
 
     # The network, and the plan for it
-    network = build_network(encoder, pipeline, warm_start)
+    network = build_network(
+        encoder, pipeline, warm_start, network_of(imitated, pipeline) if imitated else None
+    )
     if processes.is_main:
         check_exportable(network, job.output)
         check_traceable(network, pipeline)
     samples, held_samples = samples_of(examples, pipeline), samples_of(held_out, pipeline)
-    instances = sum(len(network.featurise(*sample)) for sample in samples)
-    plan = make_plan(pipeline, network, len(samples), instances, split)
+    if imitated:
+        instances, to_read = texts_to_read(samples, settings)
+    else:
+        instances, to_read = sum(len(network.featurise(*sample)) for sample in samples), 0
+    plan = make_plan(pipeline, network, len(samples), instances, split, to_read)
+    is_known = imitated is not None and not imitated.seen.isdisjoint(map(fingerprint, split.dev))
     record: dict[str, Any] = {
         "data_digest": job.digest(),
         "examples": len(split.training) + len(split.dev) * bool(plan.last_updates),
-        "taught_examples": len(pseudo.messages) + len(pseudo.augmented),
+        "taught_examples": len(pseudo.messages) + len(pseudo.augmented) + to_read,
         "from_earlier_model": warm_start is not None,
         "dev_examples": len(split.dev),
-        "dev_source": split.dev_source + " until the last stage" * bool(plan.last_updates),
+        "dev_source": "known to the teacher, but " * is_known
+        + split.dev_source
+        + " until the last stage" * bool(plan.last_updates),
         "dev_leaves_out": share_of_rare(job.examples, job.chooses_intents) if split.is_held_out else 0,
         "templates": len(templates_of(examples)),
         "dev_is_drawn": all(example.template for example in split.dev),
@@ -101,11 +120,20 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
     # The loop, on batches that are augmented anew in each epoch
     if draws := Draws(examples, pipeline, encoder):
         samples = samples_of([example for example in examples if not example.template], pipeline)
-    batches = endless_batches(samples, words_in(examples), network, pipeline, plan, draws)
-    every_word = words_in([*examples, *split.dev])
-    with_held_out = endless_batches([*samples, *held_samples], every_word, network, pipeline, plan, draws)
+
+    def batches_of(own: Sequence[Sample[Subwords]], sources: Sequence[Example]) -> Batches:
+        if isinstance(network, SpanStudent):
+            return imitated_batches(own, network, pipeline, plan)
+        return endless_batches(own, words_in(sources), network, pipeline, plan, draws)
+
+    batches, with_held_out = (
+        batches_of(samples, examples),
+        batches_of([*samples, *held_samples], [*examples, *split.dev]),
+    )
     stages = Stages(network, pipeline, split, checkpoint, processes, reporter, pacer)
     updates, assessment = stages.run(plan, batches, with_held_out, state)
+    if isinstance(network, SpanStudent):
+        network.leave_teacher()
 
     # Calibration and export
     if processes.is_main:

@@ -34,16 +34,19 @@ class PseudoLabels(NamedTuple):
 
 def pseudo_label(
     job: Job,
-    own_teacher: Path,
+    folder: Path,
     split: Split,
     encoder: Encoder,
     student: Pipeline,
     processes: ProcessGroup,
     reporter: Reporter,
+    imitates: bool,
 ) -> PseudoLabels:
     texts = new_messages(job.messages, split)
-    teacher = _Teacher(open_model(job.teacher or own_teacher), student, job.budget, processes, reporter)
+    teacher = _Teacher(open_model(folder), student, job.budget, processes, reporter)
     messages = teacher.label_messages(texts)
+    if imitates:
+        return PseudoLabels(messages)
     return PseudoLabels(messages, teacher.label_augmented([*split.training, *messages], split.dev, encoder))
 
 

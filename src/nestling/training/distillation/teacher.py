@@ -6,6 +6,7 @@ from nestling.dataset import templates_of
 from nestling.runtime.folder import MANIFEST, read_manifest
 from nestling.settings import DistillationSettings, Settings, TrainingSettings, with_encoder
 from nestling.training.data.samples import samples_of, words_in
+from nestling.training.distillation.imitation import would_imitate
 from nestling.training.distillation.pseudo_labels import new_messages
 from nestling.training.export.preflight import check_exportable
 from nestling.training.job import Job
@@ -41,7 +42,9 @@ def teacher_job(student: Job, checkpoint: Checkpoint) -> Job:
         settings = with_encoder(settings, of_trees=not (student.tools or templates_of(student.examples)))
     job = Job(split.training, split.dev, student.gazetteer, settings, checkpoint.teacher, init, student.tools)
     budget = student.budget.part(_SHARE_OF_TIME)
-    return replace(job, resume=student.resume, student_split=replace(split, is_held_out=False), budget=budget)
+    if not would_imitate(student):  # else what the teacher misses, the student can never learn
+        split = replace(split, is_held_out=False)
+    return replace(job, resume=student.resume, student_split=split, budget=budget)
 
 
 def is_trained(teacher: Job) -> bool:

@@ -64,7 +64,10 @@ class Plan:
         return float((max(1, self.warmup) / (update + 1)) ** _DECAY_POWERS[schedule])
 
 
-def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: int, split: Split) -> Plan:
+def make_plan(
+    pipeline: Pipeline, network: Network, examples: int, instances: int, split: Split, to_read: int = 0
+) -> Plan:
+    """`instances` make an epoch. Where every one is new, `to_read` takes the place of the usual epochs."""
     settings, schema, has_intents = pipeline.settings, pipeline.schema, not pipeline.reads_any_length
     given, augmentation, encoder = settings.training, settings.augmentation, network.encoder
     batch_size = given.batch_size or next(size for most, size in _BATCH_SIZES if instances < most)
@@ -84,7 +87,8 @@ def make_plan(pipeline: Pipeline, network: Network, examples: int, instances: in
         )
     epochs = given.epochs or round(max(_LEAST_EPOCHS, usual * network.passes) * encoder.passes)
     least = 0 if given.epochs else _LEAST_WARMUPS * (given.warmup or 0)
-    updates = given.updates or max(least, epochs * epoch)
+    updates = math.ceil(to_read / batch_size) if to_read and not given.epochs else epochs * epoch
+    updates = given.updates or max(least, updates)
     last_updates = 0
     if split.is_held_out and examples < _FEW_EXAMPLES and given.learn_held_out:
         last_updates = round(updates * _LAST_STAGE)

@@ -3,7 +3,6 @@
 import math
 import signal
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,12 +17,14 @@ from nestling.scoring import Scores
 from nestling.settings import Settings
 from nestling.training.loop.averaging import WeightAverage
 from nestling.training.loop.distributed import ProcessGroup
+from nestling.training.loop.optimisers import make_optimisers
 from nestling.training.loop.plan import Plan
 from nestling.training.loop.precision import mixed_precision
 from nestling.training.networks.base import Network, Tensors
 from nestling.training.networks.padding import padded
 
 _SUBWORDS_AT_ONCE = 8192
+_OPTIMISERS = ("optimiser", "muon")  # their names in a checkpoint
 
 
 @dataclass
@@ -51,15 +52,10 @@ class Trainer:
         self._processes, self._accelerator = processes, processes.accelerator
         network.to(processes.device)
         self._trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
-        training, by_rate = settings.training, defaultdict(list)
-        for name, weight in self._trained.items():
-            share = network.learning_rate_share(name, training.layerwise_decay)
-            by_rate[plan.head_learning_rate if share is None else plan.learning_rate * share].append(weight)
-        groups = [{"params": weights, "peak": rate} for rate, weights in by_rate.items()]
-        optimiser = torch.optim.AdamW(
-            groups, betas=training.betas, eps=training.epsilon, weight_decay=training.weight_decay, fused=True
+        training = settings.training
+        self._loss_of, *self._optimisers = self._accelerator.prepare(
+            network, *make_optimisers(network, training, plan)
         )
-        self._loss_of, self._optimiser = self._accelerator.prepare(network, optimiser)
         self._precision = mixed_precision(processes.device, training.bf16)
         # On a CPU, a new gradient for the whole vocabulary would cost a third of each update's time.
         self._table = network.encoder.embedding
@@ -126,8 +122,6 @@ class Trainer:
         )
         start, plan = self._stage
         factor = plan.learning_rate_factor(training.schedule, self.progress.position - start)
-        for group in self._optimiser.param_groups:
-            group["lr"] = group["peak"] * factor
         self._network.train()
         if self._table_gradient is not None:
             self._table.weight.grad = self._table_gradient.zero_()
@@ -139,8 +133,11 @@ class Trainer:
             )
         if training.max_grad_norm:
             self._accelerator.clip_grad_norm_(self._trained.values(), training.max_grad_norm)
-        self._optimiser.step()
-        self._optimiser.zero_grad()
+        for optimiser in self._optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = group["peak"] * factor
+            optimiser.step()
+            optimiser.zero_grad()
         self.progress.update += 1
         return loss
 
@@ -183,14 +180,15 @@ class Trainer:
         weights = {name: weight.detach() for name, weight in self._trained.items()}
         return {
             "weights": weights,
-            "optimiser": self._optimiser.state_dict(),
+            **{name: own.state_dict() for name, own in zip(_OPTIMISERS, self._optimisers, strict=False)},
             "standing": vars(self.progress),
             "average": self._average and self._average.means,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         self._network.load_state_dict(state["weights"], strict=False)
-        self._optimiser.load_state_dict(state["optimiser"])
+        for name, optimiser in zip(_OPTIMISERS, self._optimisers, strict=False):
+            optimiser.load_state_dict(state[name])
         self.progress = TrainerState(**state["standing"])
         if self._average:  # an older checkpoint has none, so the average begins here
             self._average.restore(state.get("average") or state["weights"])

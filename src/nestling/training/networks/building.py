@@ -14,6 +14,8 @@ from nestling.training.networks.base import Encoder, Network
 from nestling.training.networks.ensemble import SpanEnsemble
 from nestling.training.networks.lstm import LstmEncoder
 from nestling.training.networks.pretrained import PretrainedEncoder
+from nestling.training.networks.span import SpanNetwork
+from nestling.training.networks.student import SpanStudent
 from nestling.training.networks.warm_start import WarmStart
 
 
@@ -43,8 +45,11 @@ def _second_encoder(settings: Settings, warm_start: WarmStart | None) -> Encoder
     return PretrainedEncoder.fetch(own)
 
 
-def build_network(encoder: Encoder, pipeline: Pipeline, warm_start: WarmStart | None) -> Network:
-    network = (SpanEnsemble if encoder.companions else NETWORKS[pipeline.settings.model])(encoder, pipeline)
+def build_network(
+    encoder: Encoder, pipeline: Pipeline, warm_start: WarmStart | None, imitated: SpanNetwork | None = None
+) -> Network:
+    family = SpanEnsemble if encoder.companions else NETWORKS[pipeline.settings.model]
+    network = SpanStudent(encoder, pipeline, imitated) if imitated else family(encoder, pipeline)
     if warm_start is not None and warm_start.manifest.settings.model == pipeline.settings.model:
         warm_start.initialise_head(network, pipeline.schema)
     return network

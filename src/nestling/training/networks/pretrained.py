@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from copy import deepcopy
 from typing import Any, Self, cast
 
 import torch
@@ -25,6 +26,8 @@ from nestling.training.networks.hub import (
 from nestling.training.networks.transformer_layers import Layer
 from nestling.tree import Label
 
+_SIZE_OF_ADDED = 0.1
+
 
 class PretrainedEncoder(Encoder):
     head_learning_rate = 2e-3
@@ -37,8 +40,7 @@ class PretrainedEncoder(Encoder):
         self.embedding.requires_grad_(settings.training.train_embeddings)
         self.width = config.hidden_size
         self.is_tuned = config.model_type in TUNED_TYPES
-        modules = (getattr(model, "transformer", None) or model.encoder).layer if self.is_tuned else ()
-        self._layers = [Layer.of(module, config.num_attention_heads) for module in modules]
+        self._layers = [Layer.of(module, config.num_attention_heads) for module in _layers_of(model)]
         # As JSON gives it back: the manifest's digest sorts keys, and a classifier's labels have numbers.
         described = json.loads(json.dumps(config.to_diff_dict()))
         self.description = {key: value for key, value in described.items() if key[0] != "_"}
@@ -58,7 +60,9 @@ class PretrainedEncoder(Encoder):
     def fetch(cls, settings: Settings) -> Self:
         config = _with_dropout(load_config(settings.encoder), settings)
         tokenizer = load_tokenizer(settings.encoder, config)
-        return cls(load_model(settings.encoder, config), tokenizer, settings)
+        model = load_model(settings.encoder, config)
+        _deepen(model, settings.distillation.least_layers)
+        return cls(model, tokenizer, settings)
 
     @classmethod
     def blank(cls, settings: Settings, description: dict[str, Any], tokenizer: SubwordTokenizer) -> Self:
@@ -108,6 +112,25 @@ class PretrainedEncoder(Encoder):
         return self.embed(
             torch.tensor([subword for word in words for subword in self.tokenizer.encode(word)])
         ).mean(0)
+
+
+def _layers_of(model: Any) -> nn.ModuleList:
+    """No layers, for a type that we do not run ourselves."""
+    is_tuned = model.config.model_type in TUNED_TYPES
+    return (getattr(model, "transformer", None) or model.encoder).layer if is_tuned else nn.ModuleList()
+
+
+@torch.no_grad()
+def _deepen(model: Any, least: int) -> None:
+    """With copies of the top layer, whose outputs are turned down, so that they change little at first."""
+    layers = _layers_of(model)
+    added = [deepcopy(layers[-1]) for _ in range(least - len(layers))] if layers else []
+    for layer in added:
+        *_, after_attention, _, last = (own for own in layer.modules() if isinstance(own, nn.Linear))
+        for output in (after_attention, last):
+            output.weight *= _SIZE_OF_ADDED
+    layers.extend(added)
+    model.config.num_hidden_layers += len(added)
 
 
 def _with_dropout(config: Any, settings: Settings) -> Any:

@@ -1,5 +1,6 @@
 """The RINE family's network: it reads a partial tree, and says what to insert and where."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -20,6 +21,7 @@ from nestling.training.networks.base import (
 )
 from nestling.training.networks.dropout import Dropout
 from nestling.training.networks.pretrained import require_pretrained
+from nestling.training.networks.tagging_loss import TaggingLoss, tag_rows, tagged
 from nestling.tree import Span
 
 
@@ -51,9 +53,14 @@ class RineNetwork(Network):
             Dropout(settings.training.dropout),
             nn.Linear(encoder.width, len(self.schema.labels) + 1),
         )
+        has_tags = settings.rine.tagging_loss and self.schema.inner
+        self.tags = TaggingLoss(encoder.width, self.schema) if has_tags else None
 
     def scores(self, subwords: Tensor, markers: Tensor) -> Tensors:
         """labels [batch, labels + 1]; starts and ends [batch, subwords], two heads' attention scores."""
+        return self._states_and_scores(subwords, markers)[1]
+
+    def _states_and_scores(self, subwords: Tensor, markers: Tensor) -> tuple[Tensor, Tensors]:
         embedded = torch.where(
             markers[..., None] > 0, self.markers(markers.clamp(min=0)), self.embed(subwords)
         )
@@ -61,7 +68,7 @@ class RineNetwork(Network):
         first_token, attention = self.last_layer.attending(states[:, :1], states, subwords != PADDING)
         starts, ends = (attention[:, head, 0] for head in self.heads)
         labels = self.labels(first_token)[:, 0]
-        return {
+        return states, {
             "labels": labels,
             "starts": starts,
             "ends": ends,
@@ -69,7 +76,11 @@ class RineNetwork(Network):
         }
 
     def rows(self, schema: Schema) -> Rows:
-        return {"markers": ["text", "closing", *schema.labels], "labels.3": [*schema.labels, "end"]}
+        return {
+            "markers": ["text", "closing", *schema.labels],
+            "labels.3": [*schema.labels, "end"],
+            "tags": tag_rows(schema),
+        }
 
     def featurise(self, words: Words, outline: Outline) -> list[Arrays]:
         root = Span(outline.root, 0, len(words))
@@ -79,10 +90,13 @@ class RineNetwork(Network):
             innermost_first = outline.nodes[::-1]  # which the sort keeps among nodes on one span
             order = [*sorted(innermost_first, key=lambda node: (node.end, -node.start)), root]
         inserted: tuple[Span, ...] = ()
-        instances = []
-        for node in [*order, None]:
+        instances, first_subwords = [], np.cumsum([1, *map(len, words[:-1])])
+        for step, node in enumerate([*order, None]):
             if not (node is root and self.decoder.top_down and len(self.schema.roots) == 1):
-                instances.append(self._instance(words, inserted, node, has_place=node is not root))
+                instance = self._instance(words, inserted, node, has_place=node is not root)
+                instance["first"] = np.flatnonzero(instance["markers"] == 0)[first_subwords]
+                to_come = [own for own in order[step:] if own is not root]
+                instances.append({**instance, "tagged": tagged(self.schema, to_come)})
             if node is not None:
                 inserted = self.decoder.with_node(inserted, node)
         return instances
@@ -101,8 +115,10 @@ class RineNetwork(Network):
         return {**partial.inputs, "label": integers([label]), "place": integers(place), "allowed": allowed}
 
     def forward(self, batch: Tensors) -> Tensor:
-        scores = self.scores(batch[SUBWORD_IDS], batch["markers"])
+        states, scores = self._states_and_scores(batch[SUBWORD_IDS], batch["markers"])
         pointers = torch.stack([scores["starts"], scores["ends"]], 1)
         pointers = pointers.masked_fill(batch["allowed"].transpose(1, 2) != 1, -1e4)
         loss = summed_cross_entropy(scores["labels"], batch["label"])
+        if self.tags is not None:  # of the nodes that are still to come
+            loss = loss + self.tags.summed_loss(states, batch)
         return (loss + summed_cross_entropy(pointers, batch["place"])) / len(pointers)

@@ -109,7 +109,7 @@ class SpanNetwork(Network):
 
         An exported graph scores only some spans. It chooses them, unless it is told which were `kept`.
         """
-        spans, states, scores = self._node_scores(subwords, first, last, starts, ends, kept)
+        spans, states, scores = self.node_scores(subwords, first, last, starts, ends, kept)
         if self.edges is not None:
             children = torch.arange(len(self.schema.labels), device=subwords.device)
             scores["edges"] = self.edges(spans[:, :, None, self.hidden :], children).log_softmax(-1)
@@ -120,9 +120,16 @@ class SpanNetwork(Network):
     def as_exported(self, scores: Arrays, exported: Arrays) -> Arrays:
         return scores | {"nodes": scores["nodes"][exported[KEPT_SPANS]]} if self.only_exported else scores
 
-    def _node_scores(
-        self, subwords: Tensor, first: Tensor, last: Tensor, starts: Tensor, ends: Tensor, kept: Tensor | None
+    def node_scores(
+        self,
+        subwords: Tensor,
+        first: Tensor,
+        last: Tensor,
+        starts: Tensor,
+        ends: Tensor,
+        kept: Tensor | None = None,
     ) -> tuple[Tensor, Tensor, Tensors]:
+        """The spans' vectors, the encoder's states, and the scores of roots and nodes."""
         scores, whole_text = {}, span_index(0, ends.amax(1, keepdim=True))
         if is_pruned := is_exporting() and bool(self.only_exported):
             states = self.encoder(subwords)
@@ -167,11 +174,11 @@ class SpanNetwork(Network):
         instance["edges"] = integers([(span, *link) for span, link in edges.items()]).reshape(-1, 3)
         if self.choices is not None:
             instance |= self.choices.targets(words, outline)
-        return [{**instance, "tagged": tagged(self.schema, outline)}]
+        return [{**instance, "tagged": tagged(self.schema, outline.nodes)}]
 
     def forward(self, batch: Tensors) -> Tensor:
-        spans, states, scores = self._node_scores(
-            batch[SUBWORD_IDS], batch["first"], batch["last"], batch["starts"], batch["ends"], kept=None
+        spans, states, scores = self.node_scores(
+            batch[SUBWORD_IDS], batch["first"], batch["last"], batch["starts"], batch["ends"]
         )
         loss = summed_cross_entropy(scores["nodes"], batch["classes"], self.class_weights)
         loss = loss + summed_cross_entropy(scores["roots"], batch["root"])

@@ -3,6 +3,7 @@
 In use, they tell which of a long text's spans are worth scoring.
 """
 
+from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
@@ -10,14 +11,12 @@ import torch
 from torch import Tensor, nn
 
 from nestling.decoding.steps import Array, integers
-from nestling.outline import Outline
 from nestling.schema import Schema
 from nestling.training.networks.base import PADDING, Tensors, pick
-from nestling.tree import Label
+from nestling.tree import Label, Span
 
 _SHARE_OF_LOSS = 0.5
 _KEPT_SPANS, _KEPT_SPANS_A_WORD = 400, 8  # added up, these are all the spans of 36 words
-MOST_SPANS_ALL_KEPT = _KEPT_SPANS + _KEPT_SPANS_A_WORD * 36
 _SHORT = 3  # words; such spans are always kept, since a value list may know what the tags do not
 
 
@@ -25,11 +24,9 @@ def tag_rows(schema: Schema) -> list[tuple[str, Label]]:
     return [*product(("inside", "opening"), _inner_labels(schema))]
 
 
-def tagged(schema: Schema, outline: Outline) -> Array:
+def tagged(schema: Schema, nodes: Iterable[Span]) -> Array:
     """An instance's `tagged`: each node's label, start and end."""
-    return integers([(schema.index[node.label], node.start, node.end) for node in outline.nodes]).reshape(
-        -1, 3
-    )
+    return integers([(schema.index[node.label], node.start, node.end) for node in nodes]).reshape(-1, 3)
 
 
 def _inner_labels(schema: Schema) -> list[Label]:
@@ -46,14 +43,18 @@ class TaggingLoss(nn.Linear):
 
     def summed_loss(self, states: Tensor, batch: Tensors) -> Tensor:
         """The batch has `tagged`, and in `first` the position of each word's first subword."""
-        scores = self(pick(states, batch["first"])).float()
         labels, starts, ends = batch["tagged"][:, None].unbind(-1)  # each [batch, 1, nodes]
-        words = torch.arange(scores.shape[1], device=scores.device)[:, None]
+        words = torch.arange(batch["first"].shape[1], device=states.device)[:, None]
         of_label = (labels.mT == labels.new_tensor(self._labels)).float()
         places = (starts <= words) & (words < ends), starts == words
         tags = torch.cat([place.float() @ of_label for place in places], -1).clamp(max=1)
+        return self.summed_against(tags, states, batch["first"])
+
+    def summed_against(self, tags: Tensor, states: Tensor, first: Tensor) -> Tensor:
+        """`tags` [batch, words, tags] are probabilities."""
+        scores = self(pick(states, first)).float()
         wrong = nn.functional.binary_cross_entropy_with_logits(scores, tags.float(), reduction="none")
-        return _SHARE_OF_LOSS * wrong[batch["first"] != PADDING].sum()
+        return _SHARE_OF_LOSS * wrong[first != PADDING].sum()
 
     def likely_spans(self, words: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
         """The indices of each text's likeliest spans, the whole text last. No text is padded.
