@@ -32,17 +32,18 @@ def rasa(bench: Bench) -> Result:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or Rasa is timed on compiling its sources
     cost_of(python, "-c", "import rasa.__main__, rasa.engine.recipes.default_components")
     texts, test = bench.texts(TOP.test)[::16], nestling.read(bench.data / WEATHER.test).examples[::4]
-    training, ours = {}, {}
-    for name, row in _OURS.items():
-        ours[name] = bench.model(row)
-        training[name] = int((bench.folder(row) / "seconds").read_text())
+    ours = {name: bench.model(row) for name, row in _OURS.items()}
+    training = {"tiny": int((bench.folder(_OURS["tiny"]) / "seconds").read_text())}
     with TemporaryDirectory() as folder:
         data, model = Path(folder, "nlu.yml"), Path(folder, "models", "diet.tar.gz")
         cost_of(*NESTLING, "convert", bench.data / WEATHER.train[0], "--to", "rasa", "-o", data)
         Path(folder, "config.yml").write_text(_CONFIG)
+        trainings = {
+            "default": (*NESTLING, "train", data, "-o", Path(folder, "ours")),
+            "rasa": (python, "-m", "rasa", "train", "nlu", "-u", data, "--fixed-model-name", "diet"),
+        }
         with chdir(folder):
-            trained = cost_of(python, "-m", "rasa", "train", "nlu", "-u", data, "--fixed-model-name", "diet")
-        training["rasa"] = round(trained.seconds)
+            training |= {name: round(cost.seconds) for name, cost in median_costs(trainings, turns=1).items()}
         commands = {name: (*NESTLING, "parse", own, texts[0]) for name, own in ours.items()}
         costs = median_costs(commands | {"rasa": (python, _PARSER, model, texts[0])}, turns=3)
         with _rasa_parser(python, model) as parse:

@@ -89,8 +89,21 @@ def test_the_rounded_graph_gives_about_the_float_graphs_scores(folder, tmp_path)
         assert rounded.graphs(request)["roots"] == pytest.approx(exact.graphs(request)["roots"], abs=0.6)
 
 
-@pytest.mark.parametrize(("words", "scored"), [(1, 1 + 1), (36, 666 + 1), (200, 2000)])
+@pytest.mark.parametrize(("words", "scored"), [(1, 1 + 1), (30, 465 + 1), (36, 666), (200, 2000)])
 def test_the_spans_that_are_scored_grow_with_the_words_and_not_their_square(folder, words, scored):
     """A short text's are all its spans, and then the whole once more, for the root."""
     model = model_of(nestling.load(folder))
     assert len(model.graphs(next(model.pipeline.parse("oslo " * words)))["nodes"]) == scored
+
+
+def test_a_short_texts_one_product_gives_the_scores_of_the_long_way(folder, monkeypatch):
+    model, rng = model_of(nestling.load(folder)), random.Random(2)
+    for length in (1, 2, 3, 5, 8):
+        request = next(model.pipeline.parse(" ".join(rng.choices(WORDS, k=length))))
+        pooled = model.graphs(request)
+        with monkeypatch.context() as patch:
+            patch.setattr("nestling.runtime.short_texts._MOST_SUBWORDS", 0)
+            ranked = model.graphs(request)
+        assert not len(pooled["kept"]) and len(ranked["kept"]) == length * (length + 1) // 2
+        assert pooled["nodes"][ranked["kept"]] == pytest.approx(ranked["nodes"], abs=1e-3)
+        assert pooled["roots"] == pytest.approx(ranked["roots"], abs=1e-3)

@@ -2,16 +2,26 @@
 
 import json
 import shutil
+from functools import partial
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
+import tiny
 import torch
 
 import nestling
 from nestling.runtime.manifest import FORMAT_VERSION
-from nestling.settings import SENTENCE_ENCODER, Settings, override, preset_settings, to_stored
+from nestling.settings import (
+    SENTENCE_ENCODER,
+    Settings,
+    override,
+    override_from_file,
+    preset_settings,
+    to_stored,
+)
 from nestling.training.loop.budget import Budget
-from nestling.training.loop.checkpoint import resumed
+from nestling.training.loop.checkpoint import Checkpoint, resumed
 
 FORMATS = [Path(__file__).parent / f"format-{number}" for number in range(1, FORMAT_VERSION + 1)]
 MODELS = [format / name for format in FORMATS for name in ("span", "span-lstm-edges", "rine", "seq2seq")]
@@ -77,3 +87,25 @@ def test_a_stopped_tiny_model_keeps_the_first_releases_teacher(stopped, tmp_path
     (tmp_path / stopped).mkdir(parents=True)
     torch.save(stored | {"settings": to_stored(begun)}, tmp_path / stopped / "state.pt")
     assert resumed(preset_settings("tiny"), "tiny", Budget(), tmp_path / "model")[0] == of_student
+
+
+def test_a_stopped_student_of_the_first_release_keeps_its_whole_recipe(tmp_path):
+    begun = override_from_file(Settings(), files("nestling.settings") / "presets" / "format-1" / "tiny.toml")
+    stored = torch.load(FORMATS[0] / "stopped.checkpoint" / "state.pt")
+    (tmp_path / "model.checkpoint").mkdir()
+    torch.save(stored | {"settings": to_stored(begun)}, tmp_path / "model.checkpoint" / "state.pt")
+    assert resumed(preset_settings("tiny"), "tiny", Budget(), tmp_path / "model")[0] == begun
+    assert not begun.distillation.soft_targets
+
+
+def test_a_stopped_rine_of_the_first_release_goes_on_without_tags(encoder, tmp_path, monkeypatch, capsys):
+    config = tiny.small(model="rine", encoder=str(encoder()), training={"updates": 5})
+    train = partial(nestling.train, FORMATS[0] / "examples.txt", output=tmp_path / "model")
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoint, "discard", lambda _: None)
+        train(config=config | {"rine": {"tagging_loss": False}})
+    stored = torch.load(state := tmp_path / "model.checkpoint" / "state.pt")
+    del stored["settings"]["rine"]["tagging_loss"]
+    torch.save(stored | {"format_version": 1}, state)
+    train(config=config, resume=True)
+    assert "Resuming after update 5" in capsys.readouterr().err

@@ -10,7 +10,7 @@ from nestling.training.distillation.imitation import would_imitate
 from nestling.training.distillation.pseudo_labels import new_messages
 from nestling.training.export.preflight import check_exportable
 from nestling.training.job import Job
-from nestling.training.loop.checkpoint import Checkpoint
+from nestling.training.loop.checkpoint import Checkpoint, as_trained
 from nestling.training.networks.building import build_encoder, build_network
 from nestling.training.networks.warm_start import WarmStart
 
@@ -52,4 +52,5 @@ def is_trained(teacher: Job) -> bool:
     if not (teacher.resume and (teacher.output / MANIFEST).exists()):
         return False
     finished = read_manifest(teacher.output)
-    return (finished.training["data_digest"], finished.settings) == (teacher.digest(), teacher.settings)
+    has_its_data = finished.training["data_digest"] == teacher.digest()
+    return has_its_data and as_trained(finished.settings) == as_trained(teacher.settings)

@@ -16,6 +16,7 @@ from nestling.files import PARTIAL_SUFFIX, replacing
 from nestling.settings import (
     AUTO,
     SENTENCE_ENCODER,
+    RineSettings,
     Settings,
     ValueSettings,
     from_stored,
@@ -90,7 +91,7 @@ class Checkpoint:
             raise ModelError(f"the checkpoint in {self.folder} has format {version!r}; upgrade Nestling")
         same = {
             "data": stored["data_digest"] == self._data_digest,
-            "settings": _as_trained(from_stored(stored["settings"])) == _as_trained(self._settings),
+            "settings": as_trained(from_stored(stored["settings"])) == as_trained(self._settings),
         }
         if changed := [name for name in same if not same[name]]:
             raise ModelError(
@@ -123,7 +124,7 @@ def resumed(settings: Settings, preset: str | None, budget: Budget, model: Path)
             stored = torch.load(folder / _STATE, map_location="cpu", weights_only=True, mmap=True)
             begun = from_stored(stored["settings"])
             # An earlier release had other presets, another default encoder, and no tags for RINE.
-            if stored["format_version"] == 1:
+            if begun.model == "rine" and not begun.rine.tagging_loss:
                 settings = replace(settings, rine=replace(settings.rine, tagging_loss=False))
             if folder == _folder_of(model) or settings.distillation.teacher_encoder is None:
                 settings = with_preset_as_begun(settings, preset, begun) if preset else settings
@@ -141,9 +142,10 @@ def _folder_of(model: Path) -> Path:
     return model.with_name(f"{model.name}.checkpoint")
 
 
-def _as_trained(settings: Settings) -> Settings:
+def as_trained(settings: Settings) -> Settings:
     """Without what shapes no weight, and older checkpoints hold otherwise: the penalty on rare intents,
-    spelling correction, and the types and language that are taken from the data's files.
+    spelling correction, the types and language that are taken from the data's files, and another family's.
     """
     span = replace(settings.span, rare_penalty=0)
-    return replace(settings, span=span, correct_spelling=None, values=ValueSettings())
+    rine = settings.rine if settings.model == "rine" else RineSettings()
+    return replace(settings, span=span, rine=rine, correct_spelling=None, values=ValueSettings())
