@@ -2,13 +2,16 @@
 
 import json
 import shutil
+from copy import deepcopy
 from dataclasses import replace
 
 import pytest
 import tiny
+import torch
 from safetensors.torch import load_file
 
 import nestling
+from nestling.training.loop.muon import Muon
 from nestling.training.progress import Reporter
 
 GOLD = tiny.trees(tiny.ASSISTANT)
@@ -34,7 +37,7 @@ def taught(model, encoder, tmp_path):
     return taught
 
 
-def test_a_student_learns_its_teachers_trees_and_not_its_examples_labels(taught, model, tmp_path):
+def test_a_student_learns_its_teachers_trees_and_not_its_examples_labels(taught, model, tmp_path, caplog):
     other = {"GO": "EVENT", "EVENT": "HELLO", "HELLO": "GO"}
     student = taught("student", 300, [*GOLD, *(replace(tree, label=other[tree.label]) for tree in GOLD * 2)])
     assert [student.parse(tree.text) for tree in GOLD] == GOLD
@@ -43,6 +46,7 @@ def test_a_student_learns_its_teachers_trees_and_not_its_examples_labels(taught,
         nestling.load(model),
     )
     assert sum(student.parse(text) == teacher.parse(text) for text in texts) >= 0.7 * len(texts)
+    assert "gets this example wrong (20 of 30 in all)" in caplog.text
     assert weights(tmp_path / "student").keys() == weights(model).keys()
     assert manifest(tmp_path / "student")["training"]["dev_source"].startswith("known to the teacher")
 
@@ -66,13 +70,34 @@ def test_a_stopped_student_resumes_to_the_same_weights(taught, tmp_path, monkeyp
     assert all(resumed[name].equal(weight) for name, weight in unbroken.items())
 
 
-@pytest.mark.parametrize("obstacle", ["other subwords", "no weights"])
-def test_a_teacher_that_cannot_be_imitated_labels_texts(obstacle, taught, model, encoder, tmp_path, capsys):
+@pytest.mark.parametrize("obstacle", ["cuts words", "lacks its file", "has no score"])
+def test_a_teacher_that_cannot_be_imitated_labels_texts(
+    obstacle, taught, model, encoder, tmp_path, capsys, caplog
+):
     teacher = shutil.copytree(model, tmp_path / "teacher")
-    if obstacle == "no weights":
+    if obstacle == "lacks its file":
         next(teacher.glob("*.safetensors")).unlink()
-    taught("student", 1, teacher=teacher, encoder=encoder("bert" if obstacle == "no weights" else "roberta"))
+    new_chain = tiny.trees(["[IN:GO to [SL:TIME [IN:EVENT dinner ] ] ]"]) * (obstacle == "has no score")
+    own = encoder("roberta" if obstacle == "cuts words" else "bert")
+    taught("student", 1, GOLD + new_chain, teacher=teacher, encoder=own)
     assert "augmented copies of the examples" in capsys.readouterr().err
+    assert f"since the teacher {obstacle}" in caplog.text
+
+
+def test_muon_takes_the_steps_of_torchs_own():
+    torch.manual_seed(0)
+    ours = [torch.nn.Parameter(torch.zeros(shape)) for shape in ((8, 24), (24, 8), (8, 24))]
+    theirs = deepcopy(ours)
+    optimisers = (
+        Muon([{"params": ours, "lr": 0.1}], 0.5, torch.autocast("cpu", enabled=False)),
+        torch.optim.Muon(theirs, 0.1, 0.5, adjust_lr_fn="match_rms_adamw"),
+    )
+    for _ in range(3):
+        for own, other in zip(ours, theirs, strict=True):
+            own.grad = other.grad = torch.randn(own.shape)
+        for optimiser in optimisers:
+            optimiser.step()
+    assert all((own - other).norm() < 0.05 * other.norm() for own, other in zip(ours, theirs, strict=True))
 
 
 @pytest.mark.parametrize("model_type", ["bert", "distilbert"])

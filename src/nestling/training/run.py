@@ -96,11 +96,16 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
     else:
         instances, to_read = sum(len(network.featurise(*sample)) for sample in samples), 0
     plan = make_plan(pipeline, network, len(samples), instances, split, to_read)
-    is_known = imitated is not None and not imitated.seen.isdisjoint(map(fingerprint, split.dev))
+    drawn = (plan.updates + plan.last_updates) * plan.batch_size if imitated else 0
+    is_known = (
+        split.dev is not split.training
+        and imitated is not None
+        and imitated.seen.issuperset(map(fingerprint, split.dev))
+    )
     record: dict[str, Any] = {
         "data_digest": job.digest(),
         "examples": len(split.training) + len(split.dev) * bool(plan.last_updates),
-        "taught_examples": len(pseudo.messages) + len(pseudo.augmented) + to_read,
+        "taught_examples": len(pseudo.messages) + len(pseudo.augmented) + drawn,
         "from_earlier_model": warm_start is not None,
         "dev_examples": len(split.dev),
         "dev_source": "known to the teacher, but " * is_known

@@ -32,7 +32,7 @@ def like_length_batches(instances: Sequence[Arrays], size: int, rng: random.Rand
     return batches
 
 
-def _listed_words(pipeline: Pipeline) -> dict[str, list[Words]]:
+def listed_words(pipeline: Pipeline) -> dict[str, list[Words]]:
     return {
         label: [[pipeline.tokenizer.encode(word) for word in key.split()] for key in values if key]
         for label, values in pipeline.gazetteer.listed.items()
@@ -57,7 +57,7 @@ def endless_batches(
     replacer = (
         ArgumentReplacer(samples, plan.slot_replacement, pipeline)
         if pipeline.schema.tools
-        else SlotReplacer(samples, plan.slot_replacement, _listed_words(pipeline))
+        else SlotReplacer(samples, plan.slot_replacement, listed_words(pipeline))
     )
     noise = Noise(pipeline.tokenizer, words, plan.word_masking, plan.spoken_form)
     repeats = min(_MOST_REPEATS, max(1, len(draws or ()) // (2 * len(samples) or 1)))

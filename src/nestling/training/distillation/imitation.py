@@ -1,5 +1,6 @@
 """Distillation by soft targets: which teachers a student can imitate, and the texts on which it does."""
 
+import logging
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -12,8 +13,8 @@ from nestling.decoding.steps import Arrays, Subwords
 from nestling.runtime.folder import WEIGHTS, read_manifest, read_tokenizer
 from nestling.settings import LSTM, Settings
 from nestling.training.augmentation.noise import Noise
-from nestling.training.augmentation.slot_replacement import Sample
-from nestling.training.data.batches import like_length_batches
+from nestling.training.augmentation.slot_replacement import Sample, SlotReplacer
+from nestling.training.data.batches import like_length_batches, listed_words
 from nestling.training.distillation.augmented_texts import MOST_FOR_EACH, fewer_if_long
 from nestling.training.distillation.variations import Variations
 from nestling.training.job import Job
@@ -36,13 +37,24 @@ def would_imitate(job: Job) -> bool:
 
 
 def teacher_to_imitate(folder: Path, student: Pipeline) -> WarmStart | None:
-    """It must have its weights, and cut words as the student does."""
-    manifest = read_manifest(folder)
-    if not _is_usual(manifest.settings) or not (folder / manifest.files[WEIGHTS]).exists():
-        return None
-    if manifest.schema.tools or not student.tokenizer.has_subwords_of(read_tokenizer(folder, manifest)):
+    if obstacle := _obstacle(folder, student):
+        message = "the student learns its teacher's trees, which teach less than scores, since the teacher %s"
+        logging.getLogger("nestling").warning(message, obstacle)
         return None
     return WarmStart.open(folder)
+
+
+def _obstacle(folder: Path, student: Pipeline) -> str | None:
+    manifest, own = read_manifest(folder), student.schema
+    if not _is_usual(manifest.settings) or manifest.schema.tools:
+        return "is no span model of trees with the usual losses"
+    if not (folder / manifest.files[WEIGHTS]).exists():
+        return f"lacks its file {manifest.files[WEIGHTS]}"
+    if not student.tokenizer.has_subwords_of(read_tokenizer(folder, manifest)):
+        return "cuts words into other subwords"
+    if not {*own.roots, *own.chains} <= {*manifest.schema.roots, *manifest.schema.chains}:
+        return "has no score for some of the examples' intents or nested labels"
+    return None
 
 
 def _is_usual(settings: Settings) -> bool:
@@ -70,7 +82,8 @@ def imitated_batches(
     samples: Sequence[Sample[Subwords]], student: SpanStudent, pipeline: Pipeline, plan: Plan
 ) -> Iterator[list[Arrays]]:
     """The same batches for the same seed, so that a resumed run can skip to where it stopped."""
-    variations = Variations(samples, student.teacher.encoder)
+    replacer = SlotReplacer(samples, plan.slot_replacement, listed_words(pipeline))
+    variations = Variations(samples, replacer, student.teacher.encoder)
     as_they_stand = _READINGS * len(samples) / texts_to_read(samples, pipeline.settings)[1]
     noise = Noise(pipeline.tokenizer, (), 0, plan.spoken_form)
 

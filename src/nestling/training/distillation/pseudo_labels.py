@@ -12,6 +12,7 @@ from nestling.decoding.gazetteer import key_of
 from nestling.decoding.pipeline import Pipeline
 from nestling.errors import DataError, TextTooLongError
 from nestling.runtime.model import Model, open_model
+from nestling.scoring import is_right
 from nestling.training.data.samples import samples_of
 from nestling.training.data.splits import Split
 from nestling.training.distillation.augmented_texts import augmented_texts
@@ -46,6 +47,8 @@ def pseudo_label(
     teacher = _Teacher(open_model(folder), student, job.budget, processes, reporter)
     messages = teacher.label_messages(texts)
     if imitates:
+        if job.teacher:
+            teacher.warn_of_misses(split.training)
         return PseudoLabels(messages)
     return PseudoLabels(messages, teacher.label_augmented([*split.training, *messages], split.dev, encoder))
 
@@ -91,6 +94,16 @@ class _Teacher:
         if not labelled:
             raise DataError("every unlabelled text is left out; give messages like those in the examples")
         return labelled
+
+    def warn_of_misses(self, examples: Sequence[Example]) -> None:
+        trees = self._model.parse_each([example.tree.text for example in examples])
+        pairs = zip(examples, trees, strict=True)
+        if missed := [own for own, tree in pairs if not (isinstance(tree, Tree) and is_right(own, tree))]:
+            _log.warning(
+                "%s: the teacher gets this example wrong (%s of %s in all), and the student follows it. "
+                "If you have changed the examples since it was trained, leave out --teacher",
+                *(missed[0].place, f"{len(missed):,}", f"{len(examples):,}"),
+            )
 
     def label_augmented(
         self, sources: Sequence[Example], dev: Sequence[Example], encoder: Encoder

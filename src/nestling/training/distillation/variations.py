@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from nestling.decoding.steps import Subwords, Words
-from nestling.training.augmentation.slot_replacement import REPLACED_SHARE, Sample, SlotReplacer, Word
+from nestling.training.augmentation.slot_replacement import Sample, SlotReplacer, Word
 from nestling.training.distillation.vocabulary import Vocabulary
 from nestling.training.networks.base import Encoder
 
@@ -20,9 +20,11 @@ _MADE_UP, _LENGTHENED = 0.25, 0.15  # of the new names
 
 
 class Variations:
-    def __init__(self, samples: Sequence[Sample[Subwords]], teacher: Encoder) -> None:
-        self._samples, self._replacer = samples, SlotReplacer(samples, REPLACED_SHARE, {})
-        self._uses = Counter(word for sample in samples for word in sample.words)
+    def __init__(
+        self, samples: Sequence[Sample[Subwords]], replacer: SlotReplacer[Subwords], teacher: Encoder
+    ) -> None:
+        self._samples, self._replacer = samples, replacer
+        self._uses = Counter(word for text in {tuple(sample.words) for sample in samples} for word in text)
         self._encode, vocabulary = teacher.tokenizer.encode, Vocabulary(teacher)
         self._near = cache(lambda word: [*map(self._encode, vocabulary.near(word, _NEIGHBOURS))] or [word])
         self._words = [word for word in teacher.tokenizer.whole_words() if word.isascii()] or ["a"]

@@ -21,7 +21,7 @@ class ProcessGroup:
         is_launched = "WORLD_SIZE" in os.environ
         device = _chosen(device, is_launched)
         handlers = [
-            DistributedDataParallelKwargs(find_unused_parameters=True),
+            DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False),
             InitProcessGroupKwargs(timeout=_LONGEST_WAIT),
         ]
         # Unless it is told to use the CPU, accelerate does not join processes that have no GPU.

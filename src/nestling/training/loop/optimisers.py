@@ -7,11 +7,14 @@ import torch
 from torch import nn
 
 from nestling.settings import TrainingSettings
+from nestling.training.loop.muon import Muon
 from nestling.training.loop.plan import Plan
 from nestling.training.networks.base import Network
 
 
-def make_optimisers(network: Network, training: TrainingSettings, plan: Plan) -> list[torch.optim.Optimizer]:
+def make_optimisers(
+    network: Network, training: TrainingSettings, plan: Plan, precision: torch.autocast
+) -> list[torch.optim.Optimizer]:
     """AdamW; and then Muon, if it is asked for, which takes over the encoder's matrices."""
     layers = network.encoder.modules() if training.muon else ()
     matrices = {layer.weight for layer in layers if isinstance(layer, nn.Linear)}
@@ -30,9 +33,4 @@ def make_optimisers(network: Network, training: TrainingSettings, plan: Plan) ->
     adam = torch.optim.AdamW(
         groups(of_matrices=False), betas=training.betas, eps=training.epsilon, weight_decay=decay, fused=True
     )
-    if not matrices:
-        return [adam]
-    return [
-        adam,
-        torch.optim.Muon(groups(of_matrices=True), weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
-    ]
+    return [adam, Muon(groups(of_matrices=True), decay, precision)] if matrices else [adam]

@@ -52,11 +52,10 @@ class Trainer:
         self._processes, self._accelerator = processes, processes.accelerator
         network.to(processes.device)
         self._trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
-        training = settings.training
+        self._precision = mixed_precision(processes.device, settings.training.bf16)
         self._loss_of, *self._optimisers = self._accelerator.prepare(
-            network, *make_optimisers(network, training, plan)
+            network, *make_optimisers(network, settings.training, plan, self._precision)
         )
-        self._precision = mixed_precision(processes.device, training.bf16)
         # On a CPU, a new gradient for the whole vocabulary would cost a third of each update's time.
         self._table = network.encoder.embedding
         self._table.sparse = (

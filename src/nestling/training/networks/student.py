@@ -44,7 +44,7 @@ class SpanStudent(SpanNetwork):
         subwords, first, teacher = inputs[0], inputs[1], self.teacher.to(inputs[0].device)
         _, wanted_states, wanted = teacher.node_scores(*inputs)
         _, states, scores = self.node_scores(*inputs)
-        loss: Tensor = _divergence(scores["nodes"], wanted["nodes"])[batch["starts"] != PADDING].sum()
+        loss = _divergence(scores["nodes"], wanted["nodes"])[batch["starts"] != PADDING].sum()
         loss = loss + _divergence(scores["roots"], wanted["roots"]).sum()
         present = wanted_states[subwords != PADDING].float()
         errors = self.to_teachers_states(states[subwords != PADDING]) - (present - present.mean(0))
@@ -52,7 +52,8 @@ class SpanStudent(SpanNetwork):
         if self.tags is not None and teacher.tags is not None:
             tags = teacher.tags(pick(wanted_states, first)).float().sigmoid()
             loss = loss + self.tags.summed_against(tags, states, first)
-        return loss / len(subwords)
+        mean: Tensor = loss / len(subwords)
+        return mean
 
     @torch.no_grad()
     def leave_teacher(self) -> None:
