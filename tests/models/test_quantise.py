@@ -38,7 +38,7 @@ def test_an_outlying_channel_does_not_drown_the_others(excess, fixes_scales, tmp
     assert error.std() < 0.02 * (states @ weights).std()
 
 
-@pytest.mark.parametrize(("words", "listed"), [(1, 0), (5, 0), (36, 0), (37, 696), (100, 1200)])
+@pytest.mark.parametrize(("words", "listed"), [(1, 0), (5, 0), (30, 0), (31, 496), (37, 696), (100, 1200)])
 def test_only_a_long_text_lists_its_kept_spans_and_any_text_ends_with_the_whole(model, words, listed):
     opened = model_of(nestling.load(model))
     assert opened.manifest.training["weights"] == "int8"

@@ -80,22 +80,15 @@ def test_a_checkpoint_keeps_the_preset_that_it_began_with(saved_again_as, tmp_pa
 
 
 @pytest.mark.parametrize("stopped", ["model.checkpoint", "model.checkpoint/teacher.checkpoint"])
-def test_a_stopped_tiny_model_keeps_the_first_releases_teacher(stopped, tmp_path):
+def test_a_stopped_tiny_model_keeps_what_the_first_release_had_begun(stopped, tmp_path):
     stored = torch.load(FORMATS[0] / "stopped.checkpoint" / "state.pt")
-    of_student = override(preset_settings("tiny"), {"distillation": {"teacher_encoder": SENTENCE_ENCODER}})
-    begun = Settings(encoder=SENTENCE_ENCODER) if "teacher" in stopped else of_student
+    begun = wanted = override_from_file(Settings(), files("nestling.settings") / "presets/format-1/tiny.toml")
+    if "teacher" in stopped:
+        begun = Settings(encoder=SENTENCE_ENCODER)
+        wanted = override(preset_settings("tiny"), {"distillation": {"teacher_encoder": SENTENCE_ENCODER}})
     (tmp_path / stopped).mkdir(parents=True)
     torch.save(stored | {"settings": to_stored(begun)}, tmp_path / stopped / "state.pt")
-    assert resumed(preset_settings("tiny"), "tiny", Budget(), tmp_path / "model")[0] == of_student
-
-
-def test_a_stopped_student_of_the_first_release_keeps_its_whole_recipe(tmp_path):
-    begun = override_from_file(Settings(), files("nestling.settings") / "presets" / "format-1" / "tiny.toml")
-    stored = torch.load(FORMATS[0] / "stopped.checkpoint" / "state.pt")
-    (tmp_path / "model.checkpoint").mkdir()
-    torch.save(stored | {"settings": to_stored(begun)}, tmp_path / "model.checkpoint" / "state.pt")
-    assert resumed(preset_settings("tiny"), "tiny", Budget(), tmp_path / "model")[0] == begun
-    assert not begun.distillation.soft_targets
+    assert resumed(preset_settings("tiny"), "tiny", Budget(), tmp_path / "model")[0] == wanted
 
 
 def test_a_stopped_rine_of_the_first_release_goes_on_without_tags(encoder, tmp_path, monkeypatch, capsys):

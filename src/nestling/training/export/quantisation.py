@@ -41,18 +41,11 @@ def quantise(source: Path, target: Path, requests: Sequence[Request], fixes_scal
     }
     products = _products(model.graph, large)
     for name, (lows, highs) in _channel_ranges(model, list(products), requests, target).items():
-        peaks = np.maximum(-lows, highs)
-        order = np.argsort(-peaks, kind="stable")
-        usual = peaks[order[min(_FLOAT_CHANNELS, len(order) - 1)]]
-        if peaks.max() > _LEAST_TO_BYPASS * usual:
-            _bypass(model.graph, name, products[name], large, order[:_FLOAT_CHANNELS])
-        elif peaks.max() > _LEAST_TO_SCALE * usual:
-            excess = np.maximum(1, peaks / max(np.median(peaks), usual / 8)) ** _SHARE_SCALED
-            _scale(model.graph, name, products[name], large, 1 / excess, excess)
+        rounded, scales = _tame(model.graph, name, products[name], large, np.maximum(-lows, highs))
+        if fixes_scales:
+            low, high = min(0, (lows * scales).min()), max(1e-6, (highs * scales).max())
+            _round(model.graph, rounded, products[name], large, low, high)
     if fixes_scales:
-        products = _products(model.graph, large)
-        for name, (lows, highs) in _channel_ranges(model, list(products), requests, target).items():
-            _round(model.graph, name, products[name], large, min(0, lows.min()), max(1e-6, highs.max()))
         _use_standard_attention(model)
         if all(own.domain != _ONNX_RUNTIME for own in model.opset_import):
             model.opset_import.append(make_opsetid(_ONNX_RUNTIME, 1))
@@ -95,6 +88,26 @@ def _channel_ranges(
             rows, (lows, highs) = values.reshape(-1, values.shape[-1]), ranges[name]
             ranges[name] = np.minimum(lows, rows.min(0)), np.maximum(highs, rows.max(0))
     return ranges
+
+
+def _tame(
+    graph: onnx.GraphProto,
+    name: str,
+    products: list[onnx.NodeProto],
+    weights: dict[str, onnx.TensorProto],
+    peaks: Array,
+) -> tuple[str, Array]:
+    """Deals with any outlying channels. Returns the products' new input, and each channel's scale in it."""
+    order, scales = np.argsort(-peaks, kind="stable"), np.ones_like(peaks)
+    usual = peaks[order[min(_FLOAT_CHANNELS, len(order) - 1)]]
+    if peaks.max() > _LEAST_TO_BYPASS * usual:
+        _bypass(graph, name, products, weights, order[:_FLOAT_CHANNELS])
+        scales[order[:_FLOAT_CHANNELS]] = 0
+        _scale(graph, name, products, weights, scales, scales)
+    elif peaks.max() > _LEAST_TO_SCALE * usual:
+        scales = np.maximum(1, peaks / max(np.median(peaks), usual / 8)) ** -_SHARE_SCALED
+        _scale(graph, name, products, weights, scales, 1 / scales)
+    return products[0].input[0], scales
 
 
 def _round(
@@ -154,7 +167,7 @@ def _bypass(
     weights: dict[str, onnx.TensorProto],
     channels: Array,
 ) -> None:
-    """Turn each `x @ w` into `(x * mask) @ w + x[channels] @ w[channels]`."""
+    """Add `x[channels] @ w[channels]` to each `x @ w`, from which those channels are then masked."""
     inputs = [name, _constant(graph, channels, f"{name}/channels")]
     _insert(graph, list(graph.node).index(products[0]), "Gather", inputs, f"{name}/outlying", axis=-1)
     for product in products:
@@ -164,9 +177,6 @@ def _bypass(
         rows = _constant(graph, to_array(weights[product.input[1]])[channels], f"{output}/rows")
         _insert(graph, after, "MatMul", [f"{name}/outlying", rows], f"{output}/of_outlying")
         _insert(graph, after + 1, "Add", [f"{output}/of_usual", f"{output}/of_outlying"], output)
-    mask = np.ones(weights[products[0].input[1]].dims[0])
-    mask[channels] = 0
-    _scale(graph, name, products, weights, mask, mask)
 
 
 def _constant(graph: onnx.GraphProto, values: Array, name: str) -> str:

@@ -90,9 +90,7 @@ class PretrainedEncoder(Encoder):
         states: Tensor = parts.dropout(parts.LayerNorm(embedded + places[: embedded.shape[1]]))
         for layer in self._layers:
             states = (
-                layer.exported(states)
-                if is_exporting()
-                else layer.attending(states, states, subwords != PADDING)[0]
+                layer.exported(states) if is_exporting() else layer.attending(states, subwords != PADDING)[0]
             )
         return states
 

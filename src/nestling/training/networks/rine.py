@@ -65,7 +65,7 @@ class RineNetwork(Network):
             markers[..., None] > 0, self.markers(markers.clamp(min=0)), self.embed(subwords)
         )
         states = self.encoder(subwords, embedded)
-        first_token, attention = self.last_layer.attending(states[:, :1], states, subwords != PADDING)
+        first_token, attention = self.last_layer.attending(states, subwords != PADDING, first_only=True)
         starts, ends = (attention[:, head, 0] for head in self.heads)
         labels = self.labels(first_token)[:, 0]
         return states, {

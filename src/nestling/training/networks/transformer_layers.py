@@ -49,22 +49,24 @@ class Layer(NamedTuple):
             lambda context, residual: module.feed_forward_chunk(output(context, residual)),
         )
 
-    def exported(self, states: Tensor) -> Any:
-        """The layer on texts with no padding, with one product for queries, keys and values."""
+    def _projected(self, states: Tensor) -> tuple[Tensor, ...]:
+        """Queries, keys and values, by one product."""
         weight = torch.cat([projection.weight for projection in self.projections])
         bias = torch.cat([projection.bias for projection in self.projections])
-        parts = (states @ weight.t() + bias).split(self.projections[0].out_features, -1)
-        return self.finish(_Attention.apply(*parts, self.heads), states)  # type: ignore[no-untyped-call]
+        return tuple(nn.functional.linear(states, weight, bias).split(self.projections[0].out_features, -1))
 
-    def attending(self, asking: Tensor, states: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
-        """The output for some of the states, and their attention scores [batch, heads, asking, subwords]."""
-        queries, keys, values = (
-            split_heads(project(source), self.heads)
-            for project, source in zip(self.projections, (asking, states, states), strict=True)
-        )
+    def exported(self, states: Tensor) -> Any:
+        """The layer on texts with no padding."""
+        return self.finish(_Attention.apply(*self._projected(states), self.heads), states)  # type: ignore[no-untyped-call]
+
+    def attending(self, states: Tensor, present: Tensor, first_only: bool = False) -> tuple[Tensor, Tensor]:
+        """The output, and the attention scores [batch, heads, subwords that ask, subwords]."""
+        queries, keys, values = (split_heads(part, self.heads) for part in self._projected(states))
+        if first_only:
+            queries, states = queries[:, :, :1], states[:, :1]
         scores = queries @ keys.transpose(2, 3) * queries.shape[-1] ** -0.5
         weights = self.dropout(scores.masked_fill(~present[:, None, None], -torch.inf).softmax(-1))
-        return self.finish(join_heads(weights @ values), asking), scores
+        return self.finish(join_heads(weights @ values), states), scores
 
 
 def split_heads(states: Tensor, heads: int) -> Tensor:
