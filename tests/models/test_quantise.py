@@ -1,6 +1,7 @@
 import numpy as np
 import onnx
 import pytest
+import torch
 from onnx.helper import make_graph, make_model, make_node, make_opsetid, make_tensor_value_info
 from onnx.numpy_helper import from_array
 
@@ -9,6 +10,7 @@ from nestling.decoding.span_scores import span_index
 from nestling.decoding.steps import Request
 from nestling.runtime.parser import model_of
 from nestling.runtime.session import Graphs
+from nestling.training.export.onnx_graphs import quietly
 from nestling.training.export.quantisation import quantise
 
 WIDTH = 256
@@ -46,3 +48,28 @@ def test_only_a_long_text_lists_its_kept_spans_and_any_text_ends_with_the_whole(
     kept, whole = scores["kept"].tolist(), span_index(0, words)
     assert len(set(kept)) == listed
     assert scores["nodes"][kept.index(whole) if kept else whole] == pytest.approx(scores["nodes"][-1])
+
+
+def test_an_outlying_neuron_is_split_and_needs_no_scaling(tmp_path):
+    torch.manual_seed(0)
+    block = torch.nn.Sequential(torch.nn.Linear(WIDTH, WIDTH), torch.nn.GELU(), torch.nn.Linear(WIDTH, WIDTH))
+    states = torch.randn(1, 40, WIDTH)
+    block[0].bias.data[7] = 20
+    with quietly():
+        torch.onnx.export(
+            block,
+            (states,),
+            tmp_path / "float.onnx",
+            input_names=["x"],
+            output_names=["y"],
+            opset_version=18,
+            dynamo=False,
+        )
+    request = Request("block", {"x": states[0].numpy()})
+    quantise(tmp_path / "float.onnx", tmp_path / "int8.onnx", [request], fixes_scales=True)
+
+    wanted = block(states)[0].detach().numpy()
+    assert (Graphs({"block": tmp_path / "int8.onnx"})(request)["y"] - wanted).std() < 0.03 * wanted.std()
+    stored = onnx.load(tmp_path / "int8.onnx").graph.initializer
+    assert [WIDTH, WIDTH + 5] in [weight.dims for weight in stored]
+    assert not any(weight.name.endswith("/scales") for weight in stored)

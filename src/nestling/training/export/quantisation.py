@@ -19,9 +19,10 @@ from onnx.numpy_helper import from_array, to_array
 
 from nestling.decoding.steps import Array, Request
 from nestling.runtime.session import import_onnxruntime, open_session
+from nestling.training.export.neuron_splitting import split_outlying_neurons
 from nestling.training.export.onnx_graphs import quietly
 
-_LEAST_WEIGHTS = 40_000  # smaller matrices, most output layers among them, stay as they are
+_LEAST_WEIGHTS = 20_000  # smaller matrices, most output layers among them, stay as they are
 _FLOAT_CHANNELS = 8
 _LEAST_TO_SCALE, _LEAST_TO_BYPASS = 3, 12  # the largest channel, against the largest past the outliers
 _SHARE_SCALED = 0.6  # the power of a channel's excess that its weights take over
@@ -41,6 +42,9 @@ def quantise(source: Path, target: Path, requests: Sequence[Request], fixes_scal
     }
     products = _products(model.graph, large)
     for name, (lows, highs) in _channel_ranges(model, list(products), requests, target).items():
+        if ceiling := split_outlying_neurons(model.graph, name, products[name], highs):
+            _round(model.graph, name, products[name], large, min(0, lows.min()), ceiling)
+            continue
         rounded, scales = _tame(model.graph, name, products[name], large, np.maximum(-lows, highs))
         if fixes_scales:
             low, high = min(0, (lows * scales).min()), max(1e-6, (highs * scales).max())

@@ -87,7 +87,7 @@ class PretrainedEncoder(Encoder):
         places = parts.position_embeddings.weight[first:]
         if hasattr(parts, "token_type_embeddings"):
             places = places + parts.token_type_embeddings.weight[:1]
-        states: Tensor = parts.dropout(parts.LayerNorm(embedded + places[: embedded.shape[1]]))
+        states: Tensor = parts.dropout(parts.LayerNorm(embedded + places[: subwords.shape[1]]))
         for layer in self._layers:
             states = (
                 layer.exported(states) if is_exporting() else layer.attending(states, subwords != PADDING)[0]
