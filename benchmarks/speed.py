@@ -110,7 +110,7 @@ def tiny(bench: Bench) -> Result:
     taken = mean_milliseconds({"tiny": small.parse, "default": default.parse}, [tree.text for tree in test])
 
     examples = without_labels(test, SUPPORTED["leave_out"])
-    rine = _gold_steps(model_of(default).schema)
+    rine = _gold_steps(model_of(default).pipeline.schema)
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     rivals = {"tiny": lambda example: small.parse(example.tree.text), "rine": rine}
