@@ -25,7 +25,7 @@ def clock(monkeypatch):
             raise KeyboardInterrupt
         loss = update(trainer, instances)
         clock.now += 1
-        clock.rates.append(trainer._optimiser.param_groups[0]["lr"] / 5e-3)
+        clock.rates.append(trainer._optimisers[0].param_groups[0]["lr"] / 5e-3)
         return loss
 
     def timed_parse(*given):

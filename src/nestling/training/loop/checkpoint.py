@@ -16,7 +16,6 @@ from nestling.files import PARTIAL_SUFFIX, replacing
 from nestling.settings import (
     AUTO,
     SENTENCE_ENCODER,
-    RineSettings,
     Settings,
     ValueSettings,
     from_stored,
@@ -144,8 +143,7 @@ def _folder_of(model: Path) -> Path:
 
 def as_trained(settings: Settings) -> Settings:
     """Without what shapes no weight, and older checkpoints hold otherwise: the penalty on rare intents,
-    spelling correction, the types and language that are taken from the data's files, and another family's.
+    spelling correction, and the types and language that are taken from the data's files.
     """
     span = replace(settings.span, rare_penalty=0)
-    rine = settings.rine if settings.model == "rine" else RineSettings()
-    return replace(settings, span=span, rine=rine, correct_spelling=None, values=ValueSettings())
+    return replace(settings, span=span, correct_spelling=None, values=ValueSettings())
