@@ -131,10 +131,8 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
             return imitated_batches(own, network, pipeline, plan)
         return endless_batches(own, words_in(sources), network, pipeline, plan, draws)
 
-    batches, with_held_out = (
-        batches_of(samples, examples),
-        batches_of([*samples, *held_samples], [*examples, *split.dev]),
-    )
+    batches = batches_of(samples, examples)
+    with_held_out = batches_of([*samples, *held_samples], [*examples, *split.dev])
     stages = Stages(network, pipeline, split, checkpoint, processes, reporter, pacer)
     updates, assessment = stages.run(plan, batches, with_held_out, state)
     if isinstance(network, SpanStudent):

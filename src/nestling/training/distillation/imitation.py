@@ -19,7 +19,7 @@ from nestling.training.distillation.augmented_texts import MOST_FOR_EACH, fewer_
 from nestling.training.distillation.variations import Variations
 from nestling.training.job import Job
 from nestling.training.loop.plan import Plan
-from nestling.training.networks.building import build_encoder
+from nestling.training.networks.building import build
 from nestling.training.networks.span import SpanNetwork
 from nestling.training.networks.student import SpanStudent
 from nestling.training.networks.warm_start import WarmStart
@@ -66,9 +66,8 @@ def network_of(teacher: WarmStart, student: Pipeline) -> SpanNetwork:
     own = teacher.manifest.settings
     training = replace(own.training, dropout=0, attention_dropout=0)
     settings = replace(own, training=training, span=replace(own.span, second_encoder=""))
-    encoder = build_encoder(settings, (), teacher)
-    network = SpanNetwork(encoder, Pipeline(student.schema, settings, encoder.tokenizer, student.gazetteer))
-    teacher.initialise_head(network, student.schema)
+    network, _ = build(settings, student.schema, warm_start=teacher)
+    assert isinstance(network, SpanNetwork)
     return network.requires_grad_(False)
 
 

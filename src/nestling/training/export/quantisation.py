@@ -43,12 +43,12 @@ def quantise(source: Path, target: Path, requests: Sequence[Request], fixes_scal
     products = _products(model.graph, large)
     for name, (lows, highs) in _channel_ranges(model, list(products), requests, target).items():
         if ceiling := split_outlying_neurons(model.graph, name, products[name], highs):
-            _round(model.graph, name, products[name], large, min(0, lows.min()), ceiling)
+            _round(model.graph, products[name], large, min(0, lows.min()), ceiling)
             continue
-        rounded, scales = _tame(model.graph, name, products[name], large, np.maximum(-lows, highs))
+        scales = _tame(model.graph, name, products[name], large, np.maximum(-lows, highs))
         if fixes_scales:
             low, high = min(0, (lows * scales).min()), max(1e-6, (highs * scales).max())
-            _round(model.graph, rounded, products[name], large, low, high)
+            _round(model.graph, products[name], large, low, high)
     if fixes_scales:
         _use_standard_attention(model)
         if all(own.domain != _ONNX_RUNTIME for own in model.opset_import):
@@ -100,8 +100,8 @@ def _tame(
     products: list[onnx.NodeProto],
     weights: dict[str, onnx.TensorProto],
     peaks: Array,
-) -> tuple[str, Array]:
-    """Deals with any outlying channels. Returns the products' new input, and each channel's scale in it."""
+) -> Array:
+    """Deals with any outlying channels. Returns each channel's scale in the products' new input."""
     order, scales = np.argsort(-peaks, kind="stable"), np.ones_like(peaks)
     usual = peaks[order[min(_FLOAT_CHANNELS, len(order) - 1)]]
     if peaks.max() > _LEAST_TO_BYPASS * usual:
@@ -111,19 +111,18 @@ def _tame(
     elif peaks.max() > _LEAST_TO_SCALE * usual:
         scales = np.maximum(1, peaks / max(np.median(peaks), usual / 8)) ** -_SHARE_SCALED
         _scale(graph, name, products, weights, scales, 1 / scales)
-    return products[0].input[0], scales
+    return scales
 
 
 def _round(
     graph: onnx.GraphProto,
-    name: str,
     products: list[onnx.NodeProto],
     weights: dict[str, onnx.TensorProto],
     low: float,
     high: float,
 ) -> None:
     """Turn each `x @ w + bias` into one product of integers. An `x` outside the range is clipped to it."""
-    step = (high - low) / 255
+    name, step = products[0].input[0], (high - low) / 255
     scale = _constant(graph, np.array(step, np.float32), f"{name}/step")
     zero = _constant(graph, np.array(round(-low / step), np.uint8), f"{name}/zero")
     _insert(graph, list(graph.node).index(products[0]), "QuantizeLinear", [name, scale, zero], f"{name}/8")

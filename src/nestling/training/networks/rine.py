@@ -90,7 +90,7 @@ class RineNetwork(Network):
             innermost_first = outline.nodes[::-1]  # which the sort keeps among nodes on one span
             order = [*sorted(innermost_first, key=lambda node: (node.end, -node.start)), root]
         inserted: tuple[Span, ...] = ()
-        instances, first_subwords = [], np.cumsum([1, *map(len, words[:-1])])
+        instances, first_subwords = [], self.encoder.tokenizer.special_tokens.around(words)["first"]
         for step, node in enumerate([*order, None]):
             if not (node is root and self.decoder.top_down and len(self.schema.roots) == 1):
                 instance = self._instance(words, inserted, node, has_place=node is not root)
