@@ -1,5 +1,6 @@
 """Train a row, and score its exported model on raw test text."""
 
+import math
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,8 @@ from nestling.training.loop.distributed import ProcessGroup
 from nestling.training.networks.building import build
 from nestling.training.networks.inference import parse_all
 from nestling.training.networks.warm_start import WarmStart
+
+_CHECKS = 4  # in a row that takes its length from another, and so has many short epochs
 
 
 @dataclass(frozen=True)
@@ -60,8 +63,8 @@ class Bench:
         if row.same_updates_as is None:
             return row.config
         updates = read_manifest(self.model(row.same_updates_as)).training["updates_run"]
-        training = {**row.config.get("training", {}), "updates": updates, "patience": updates}
-        return {**row.config, "training": training}
+        length = {"updates": updates, "patience": updates, "check_every": math.ceil(updates / _CHECKS)}
+        return {**row.config, "training": row.config.get("training", {}) | length}
 
     def forget(self, name: str) -> None:
         shutil.rmtree(self.folder(name), ignore_errors=True)

@@ -73,11 +73,6 @@ SHORT_LSTM = SUPPORTED | {
 }
 
 
-# The paper's dropout of 0.3 and its slowly falling learning rate suit a far longer training.
-SHORT_BASE = {"training": {"dropout": 0.1, "schedule": "linear"}}
-LONGER_BASE = {"training": SHORT_BASE["training"] | {"epochs": 32, "patience": 32}}
-
-
 def _long_rine(epochs: int) -> dict[str, Any]:
     return {"model": "rine", "training": {"epochs": epochs}}
 
@@ -116,8 +111,8 @@ def _costly_rows() -> dict[str, Row]:
             "seq2seq-large": "86.67 ± 0.21",
             "span-bert": "",
         },
-        ("weather-25", WEATHER): {"rine-large": "77.03 ± 0.16"},
-        ("reminder-25", REMINDER): {"rine-large": "71.10 ± 0.63"},
+        ("weather-25", WEATHER): {"rine-base": "74.53 ± 0.86", "rine-large": "77.03 ± 0.16"},
+        ("reminder-25", REMINDER): {"rine-base": "68.71 ± 0.46", "rine-large": "71.10 ± 0.63"},
         ("weather-500", _many("weather")): {
             "rine-base": "87.80 ± 0.04",
             "rine-large": "87.50 ± 0.28",
@@ -137,6 +132,8 @@ def _costly_rows() -> dict[str, Row]:
             SUPPORTED if data is TOP else {},
             preset,
             paper,
+            against_float=preset == "rine-base",
+            same_updates_as=f"{name}-{preset.replace('seq2seq', 'rine')}" if "seq2seq" in preset else None,
             stand_in=LIKE_ACE if data is ACE else None,
         )
         for (name, data), papers in published.items()
@@ -162,9 +159,6 @@ ROWS = {
     "top-span-lstm-edges": Row(
         "papers", TOP, SHORT_LSTM | {"span": {"edges": True}}, "span-lstm", "81.8, F1 93.63"
     ),
-    "weather-25-rine-base": Row("papers", WEATHER, SHORT_BASE, "rine-base", "74.53 ± 0.86"),
-    "reminder-25-rine-base": Row("papers", REMINDER, SHORT_BASE, "rine-base", "68.71 ± 0.46"),
-    "reminder-25-rine-base-long": Row("papers", REMINDER, LONGER_BASE, "rine-base", "68.71 ± 0.46"),
     "weather-500-rine-long": Row("papers", _many("weather"), _long_rine(18), paper="87.80 on roberta-base"),
     "reminder-500-rine-long": Row("papers", _many("reminder"), _long_rine(8), paper="80.30 on roberta-base"),
     "weather-25-rine-bottom-up": Row("papers", WEATHER, {"model": "rine", "rine": {"order": "bottom-up"}}),

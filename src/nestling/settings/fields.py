@@ -30,6 +30,7 @@ Family = Literal["span", "rine", "seq2seq"]
 @dataclass(frozen=True)
 class TrainingSettings:
     epochs: Count | None = None
+    epoch_factor: Count = 1  # of the epochs that are chosen, where none are given
     updates: Count | None = None  # overrides epochs
     batch_size: Count | None = None
     learning_rate: Amount | None = None  # of the encoder's top layer
@@ -42,6 +43,7 @@ class TrainingSettings:
     epsilon: Amount = 1e-6
     weight_decay: Amount = 0.01
     max_grad_norm: Amount = 1.0
+    check_every: Count | None = None  # updates between dev checks
     patience: Count | None = None  # dev checks in a row below the best
     learn_held_out: bool = True  # in the end, where examples are few
     average_weights: bool | None = None  # where there is such a last stage

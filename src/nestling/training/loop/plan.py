@@ -85,7 +85,8 @@ def make_plan(
         usual = min(
             usual * _ENSEMBLE_PASSES, max(_MOST_EPOCHS_OF_ENSEMBLE, _LEAST_READ_BY_ENSEMBLE / examples)
         )
-    epochs = given.epochs or round(max(_LEAST_EPOCHS, usual * network.passes) * encoder.passes)
+    usual *= network.passes * given.epoch_factor
+    epochs = given.epochs or round(max(_LEAST_EPOCHS, usual) * encoder.passes)
     least = 0 if given.epochs else _LEAST_WARMUPS * (given.warmup or 0)
     updates = math.ceil(to_read / batch_size) if to_read and not given.epochs else epochs * epoch
     updates = given.updates or max(least, updates)
@@ -95,6 +96,7 @@ def make_plan(
         updates -= last_updates if given.updates or given.epochs else last_updates // 2
     check_every = epoch * math.ceil(_READ_FOR_EACH_DEV_EXAMPLE * len(split.dev) / examples)
     check_every = min(max(check_every, _LEAST_UPDATES_BETWEEN_CHECKS), max(epoch, updates // _LEAST_CHECKS))
+    check_every = given.check_every or check_every
     strength = 1 if examples < _MANY_EXAMPLES else _AUGMENTATION_WITH_MANY
     learns_spans = settings.model == "span" and not schema.tools and not drawn
     head_learning_rate = encoder.head_learning_rate * network.head_rate_share

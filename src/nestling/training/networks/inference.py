@@ -15,7 +15,7 @@ from nestling.training.networks.padding import padded
 from nestling.tree import Tree
 from nestling.values.filling import Values
 
-_CHARACTERS_A_BATCH = 2000
+_CHARACTERS_A_BATCH, _CHARACTERS_ON_A_GPU = 2000, 16_000
 
 
 @torch.no_grad()
@@ -29,7 +29,7 @@ def answer(network: Network, requests: Sequence[Request]) -> list[Arrays]:
 
 def embed_texts(network: Network, pipeline: Pipeline, texts: Sequence[str]) -> Iterator[Array]:
     """In no particular order."""
-    for group in _like_length_groups(texts):
+    for group in _like_length_groups(network, texts):
         requests = [next(pipeline.parse(texts[index])) for index in group]
         yield from (scores[SENTENCE_EMBEDDING] for scores in answer(network, requests))
 
@@ -66,18 +66,19 @@ def parses_of(network: Network, pipeline: Pipeline, texts: Sequence[str]) -> lis
             yield from zip(own, answer(network, list(own.values())), strict=True)
 
     parses: list[Parse | None] = [None] * len(texts)
-    for group in _like_length_groups(texts):
+    for group in _like_length_groups(network, texts):
         steps = [pipeline.parse(texts[index]) for index in group]
         for index, parse in zip(group, run_together(steps, answer_all), strict=True):
             parses[index] = None if isinstance(parse, TextTooLongError) else parse
     return parses
 
 
-def _like_length_groups(texts: Sequence[str]) -> Iterator[list[int]]:
+def _like_length_groups(network: Network, texts: Sequence[str]) -> Iterator[list[int]]:
+    most = _CHARACTERS_A_BATCH if next(network.parameters()).is_cpu else _CHARACTERS_ON_A_GPU
     group: list[int] = []
     for index in sorted(range(len(texts)), key=lambda index: len(texts[index])):
         group.append(index)
-        if len(group) * len(texts[index]) >= _CHARACTERS_A_BATCH:
+        if len(group) * len(texts[index]) >= most:
             yield group
             group = []
     if group:

@@ -16,5 +16,5 @@ def padded(rows: Sequence[Arrays], device: torch.device) -> Tensors:
         filled = np.full((len(rows), *shape), PADDING if example.dtype.kind == "i" else 0, example.dtype)
         for target, row in zip(filled, rows, strict=True):
             target[tuple(map(slice, row[name].shape))] = row[name]
-        batch[name] = torch.from_numpy(filled).to(device)
+        batch[name] = torch.from_numpy(filled).to(device, non_blocking=device.type == "cuda")
     return batch

@@ -54,7 +54,7 @@ class TaggingLoss(nn.Linear):
         """`tags` [batch, words, tags] are probabilities."""
         scores = self(pick(states, first)).float()
         wrong = nn.functional.binary_cross_entropy_with_logits(scores, tags.float(), reduction="none")
-        return _SHARE_OF_LOSS * wrong[first != PADDING].sum()
+        return _SHARE_OF_LOSS * (wrong * (first != PADDING)[..., None]).sum()
 
     def likely_spans(self, words: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
         """The indices of each text's likeliest spans, the whole text last. No text is padded.
