@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from nestling.tree import MAX_DEPTH, Label, Span, Tree, nested
+from nestling.tree import MAX_DEPTH, Label, Span, Tree, nested, rounded
 from nestling.words import word_spans
 
 Chain = tuple[Label, ...]  # the labels of nodes that share one span, outermost first
@@ -71,14 +71,17 @@ def outline_of(tree: Tree) -> Outline:
 
 
 def tree_of(outline: Outline, text: str, words: Sequence[tuple[int, int]]) -> Tree:
+    """Unchecked, since an outline's nodes nest and hold words."""
     spans: list[tuple[Any, ...]] = [(outline.root, 0, len(text), outline.confidence, None, outline.choices)]
-    enclosing: list[int] = []  # their ends
-    for label, start, end, confidence, value, choices in outline.nodes:
-        while enclosing and enclosing[-1] <= start:
-            enclosing.pop()
-        enclosing.append(end)
-        if len(enclosing) < MAX_DEPTH:  # a model may nest a long, odd text without end
-            spans.append(
-                (label, words[start][0], words[end - 1][1], round(confidence or 0.0, 4), value, choices)
-            )
-    return nested(text, spans)
+    nodes = outline.nodes if len(outline.nodes) < MAX_DEPTH else _shallow_nodes(outline)
+    for label, start, end, confidence, value, choices in nodes:
+        spans.append((label, words[start][0], words[end - 1][1], rounded(confidence or 0.0), value, choices))
+    return nested(text, spans, check=False)
+
+
+def _shallow_nodes(outline: Outline) -> list[Span]:
+    """A model may nest a long, odd text without end."""
+    depths: list[int] = []
+    for parent in outline.parents():
+        depths.append(1 if parent is None else depths[parent] + 1)
+    return [node for node, depth in zip(outline.nodes, depths, strict=True) if depth < MAX_DEPTH]

@@ -218,30 +218,37 @@ def assemble(
     choices: Mapping[str, Any] | None = None,
 ) -> Tree:
     """Nest spans that do not cross. Of spans with the same offsets, the first given is the outermost."""
-    return nested(text, [(root, 0, len(text), confidence, None, choices), *in_text_order(spans)])
+    return nested(text, [(root, 0, len(text), confidence, None, choices), *in_text_order(spans)], check=True)
 
 
-def nested(text: str, spans: Sequence[tuple[Any, ...]]) -> Tree:
+class _Draft:
+    """A tree that is not frozen yet. Filling a frozen one takes four times as long."""
+
+    __slots__ = Tree.__slots__
+
+
+def nested(text: str, spans: Sequence[tuple[Any, ...]], *, check: bool) -> Tree:
     """Each has the fields of a `Span`. The first is the root, and the others are in text order."""
     finished: list[Tree] = []  # leftmost last
-    for left in reversed(range(len(spans))):
-        (kind, name, role, group), start, end, confidence, value, choices = spans[left]
-        children = []
+    for left in range(len(spans) - 1, -1, -1):
+        node: Any = _Draft()
+        label, start, end, node.confidence, node.value, choices = spans[left]
+        children, depth = [], 0
         while finished and (finished[-1].start < end or not left):
-            children.append(finished.pop())
-        finished.append(
-            Tree(
-                text[start:end],
-                name,
-                kind,
-                start,
-                end,
-                tuple(children),
-                confidence=confidence,
-                value=value,
-                role=role,
-                group=group,
-                choices=dict(choices) if choices else {},
-            )
-        )
+            children.append(child := finished.pop())
+            if child.depth > depth:
+                depth = child.depth
+        node.kind, node.label, node.role, node.group = label
+        node.text, node.start, node.end = text[start:end], start, end
+        node.children, node.depth, node.choices = tuple(children), depth + 1, {**choices} if choices else {}
+        node.out_of_scope, node.alternatives, node.intents = False, (), {}
+        node.__class__ = Tree
+        if check:
+            node.__post_init__()
+        finished.append(node)
     return finished[0]
+
+
+def rounded(probability: float) -> float:
+    """To four places. `round(probability, 4)` goes by way of a string."""
+    return (probability * 1e4 + 0.5) // 1 / 1e4

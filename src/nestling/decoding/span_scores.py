@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from math import isqrt
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -65,18 +66,19 @@ class SpanScores:
 
     def above(self, floor: float) -> list[Candidate]:
         """Inner ones first. If there are more than `most_candidates`, the best so many."""
-        scores, most = self.nodes[:, 1:], self.most_candidates
-        is_above = scores > floor
-        if len(scores) > most and np.count_nonzero(is_above) > most:  # so that millions are not sorted
-            is_above &= scores >= np.partition(scores.max(1), -most)[-most]
-        found, width = is_above.ravel().nonzero()[0], scores.shape[1]
+        nodes, most = self.nodes, self.most_candidates
+        is_above = nodes > floor  # of the whole, which is far quicker than of a slice
+        is_above[:, 0] = False
+        if len(nodes) > most and np.count_nonzero(is_above) > most:  # so that millions are not sorted
+            is_above &= nodes >= np.partition(nodes[:, 1:].max(1), -most)[-most]
+        found = is_above.ravel().nonzero()[0]
         if len(found) > most:
-            found = found[np.argpartition(scores[np.divmod(found, width)], -most)[-most:]]
-        (starts, ends), candidates = all_spans(self.length), []
+            found = found[np.argpartition(nodes.take(found), -most)[-most:]]
+        width, candidates = nodes.shape[1], []
         for place in found.tolist():
-            row, chain = divmod(place, width)
-            span = self._spans[row] if self._spans else row
-            candidates.append((starts.item(span), ends.item(span), chain + 1, scores.item(row, chain)))
+            span = self._spans[place // width] if self._spans else place // width
+            end = (isqrt(8 * span + 1) + 1) // 2  # the inverse of `span_index`
+            candidates.append((span - end * (end - 1) // 2, end, place % width, nodes.item(place)))
         candidates.sort(key=inner_first)
         return candidates
 

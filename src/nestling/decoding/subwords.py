@@ -34,6 +34,11 @@ def _of_second(words: Words) -> Words:
     return [cast(PairedSubwords, word).second for word in words]
 
 
+@lru_cache(maxsize=1024)  # most words are one subword, so most texts are cut alike
+def _word_edges(*lasts: int) -> Arrays:
+    return {"first": integers([0, *lasts][:-1]) + 1, "last": integers(lasts)}
+
+
 @dataclass(frozen=True)
 class SpecialTokens:
     """What an encoder wants around a text, and how many subwords fit between."""
@@ -51,13 +56,12 @@ class SpecialTokens:
 
     def around(self, words: Words) -> Arrays:
         """The encoder's input, and where each word's first and last subword stand in it."""
-        subwords, firsts, lasts = [self.opening], [], []
+        subwords, lasts = [self.opening], []
         for word in words:
-            firsts.append(len(subwords))
             subwords += word
             lasts.append(len(subwords) - 1)
         subwords.append(self.closing)
-        inputs = {SUBWORD_IDS: integers(subwords), "first": integers(firsts), "last": integers(lasts)}
+        inputs = {SUBWORD_IDS: integers(subwords), **_word_edges(*lasts)}
         if self.second is None:
             return inputs
         second = self.second.around(_of_second(words))

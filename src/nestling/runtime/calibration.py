@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
+from nestling.tree import rounded
+
 _SUREST = 1e-6  # the distance from 0 and 1 past which float32 scores say nothing
 _CEILING = 3  # times the probability: a line fitted to best trees says too much for very unlikely ones
 
@@ -24,4 +26,4 @@ class Calibration:
 
     def __call__(self, probability: float) -> float:
         confidence = 0.5 + 0.5 * math.tanh((self.slope * log_odds(probability) + self.shift) / 2)
-        return round(confidence if self.version == 1 else min(confidence, _CEILING * probability), 4)
+        return rounded(confidence if self.version == 1 else min(confidence, _CEILING * probability))

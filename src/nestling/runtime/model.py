@@ -27,7 +27,7 @@ from nestling.runtime.manifest import Manifest
 from nestling.runtime.pools import in_blocks
 from nestling.runtime.session import Device, Graphs
 from nestling.settings import Settings
-from nestling.tree import Tree
+from nestling.tree import Tree, rounded
 from nestling.values.filling import Resolver, Values
 from nestling.words import words_of
 
@@ -122,7 +122,7 @@ class Model:
         for own in (tree, *tree.alternatives):
             confidence = min(self.manifest.calibration(own.confidence or 0.0), left, ceiling)
             object.__setattr__(own, "confidence", confidence)
-            left = round(left - confidence, 4)
+            left = rounded(left - confidence)
             if own is tree and self.manifest.schema.siblings:  # their penalty may have made it less likely
                 ceiling = confidence
         object.__setattr__(tree, "out_of_scope", bool(is_far) or tree.label in self.pipeline.marked_intents)

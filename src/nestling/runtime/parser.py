@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from nestling.calls.answers import Answer
-from nestling.decoding.options import ParseOptions, ValueLists
+from nestling.decoding.options import NO_OPTIONS, ParseOptions, ValueLists
 from nestling.errors import TextTooLongError
 from nestling.runtime.model import Model, open_model
 from nestling.runtime.session import Device
@@ -36,7 +36,9 @@ class Parser:
         intents. Dates are resolved against `now`, in the time zone named `zone`. `values` lists what
         slots may hold in this call alone, such as today's contacts.
         """
-        return self._model.parse(text, ParseOptions(intents, alternatives, now, zone, values)).tree
+        is_plain = intents is None and now is None and zone is None and values is None and not alternatives
+        options = NO_OPTIONS if is_plain else ParseOptions(intents, alternatives, now, zone, values)
+        return self._model.parse(text, options).tree
 
     def parse_many(
         self,

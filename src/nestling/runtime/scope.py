@@ -24,8 +24,8 @@ class Scope:
 
     def distance(self, embedding: Array) -> float:
         """The logarithm of the Mahalanobis distance, which is about normal for real requests."""
-        whitened = (embedding - self.centre) @ self.whitening
-        return math.log(math.sqrt(whitened @ whitened) + 1e-6)
+        whitened = (embedding - self.centre).dot(self.whitening)
+        return math.log(math.sqrt(whitened.dot(whitened)) + 1e-6)
 
     def threshold(self, turn_away: float) -> float:
         return self.typical - self.spread * NormalDist().inv_cdf(turn_away) if turn_away else math.inf

@@ -1,10 +1,10 @@
 """A short text's spans are all scored, and one product pools them, in place of two dozen operations."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
-from nestling.decoding.span_scores import all_spans
+from nestling.decoding.span_scores import all_spans, span_index
 from nestling.decoding.steps import SUBWORD_IDS, Array, Arrays
 
 POOLING = "pooling"  # a graph that is given this input needs only the subwords beside it
@@ -22,12 +22,17 @@ def pooled_if_short(inputs: Arrays) -> Arrays:
 @lru_cache(maxsize=256)  # most words are one subword, so most texts are cut alike
 def _pooling(last_subwords: bytes) -> Array:
     """[spans and then the whole text, subwords x 5]: the weight of each share in `PooledFeatures`."""
-    edges = np.frombuffer(bytes(8) + last_subwords, np.int64)  # the opening token's place, then each word's
-    starts, ends = all_spans(len(edges) - 1)
-    before, last = edges[[*starts.tolist(), 0], None], edges[[*ends.tolist(), -1], None]
-    places = np.arange(edges[-1] + 2)
-    weights = np.empty((len(last), len(places), 5), np.float32)
-    weights[..., 2] = ((places > before) & (places <= last)) / (last - before)
-    for share, place in ((0, before + 1), (1, last), (3, before), (4, last + 1)):
-        weights[..., share] = places == place
-    return weights.reshape(len(last), -1)
+    edges = [0, *memoryview(last_subwords).cast("q")]  # the opening token's place, then each word's last
+    firsts = [span_index(0, end) for end in edges]  # of the spans of subwords that end there
+    spans = [first + start for word, first in enumerate(firsts) for start in edges[:word]]
+    return _of_subword_spans()[[*spans, firsts[-1]], : 5 * (edges[-1] + 2)]
+
+
+@cache
+def _of_subword_spans() -> Array:
+    """The same for the longest text, if each of its subwords is a word."""
+    before, last = (edges[:, None] for edges in all_spans(_MOST_SUBWORDS - 2))
+    places = np.arange(_MOST_SUBWORDS)
+    mean = ((places > before) & (places <= last)) / (last - before)
+    shares = places == before + 1, places == last, mean, places == before, places == last + 1
+    return np.stack(shares, -1, dtype=np.float32).reshape(len(last), -1)
