@@ -46,7 +46,8 @@ def split_outlying_neurons(
 
     _, weights, _, steps, _, _, bias = path[-1].input
     extend(weights, 1)
-    extend(steps, 0)
+    if stored[steps].dims:
+        extend(steps, 0)
     extend(bias, 0, np.array(shifts, np.float32))
     for product in products:
         extend(product.input[1], 0)

@@ -26,7 +26,8 @@ _LEAST_WEIGHTS = 20_000  # smaller matrices, most output layers among them, stay
 _FLOAT_CHANNELS = 8
 _LEAST_TO_SCALE, _LEAST_TO_BYPASS = 3, 12  # the largest channel, against the largest past the outliers
 _SHARE_SCALED = 0.6  # the power of a channel's excess that its weights take over
-_LARGEST_WEIGHT = 64  # half the range, since full-range products overflow on CPUs without VNNI
+_LARGEST_PAIR = 127  # of neighbours in a column, whose products a CPU without VNNI adds in 16 bits
+_MOST_COARSENING = 2.5  # of a matrix's rounding, for the sake of one step for all its columns
 _ONNX_RUNTIME = "com.microsoft"
 _OPSET_OF_ATTENTION = 23
 
@@ -61,7 +62,7 @@ def quantise(source: Path, target: Path, requests: Sequence[Request], fixes_scal
             nodes_to_exclude=[node.name for node in model.graph.node if large.keys().isdisjoint(node.input)],
             per_channel=True,
             extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},  # past ONNX Runtime's own operations
-            reduce_range=True,  # to `_LARGEST_WEIGHT`
+            reduce_range=True,  # which also keeps within `_LARGEST_PAIR`
         )
 
 
@@ -128,7 +129,7 @@ def _round(
     _insert(graph, list(graph.node).index(products[0]), "QuantizeLinear", [name, scale, zero], f"{name}/8")
     for product in products:
         weight, last = weights[product.input[1]], _with_bias(graph, product)
-        steps = np.maximum(np.abs(to_array(weight)).max(0), 1e-12) / _LARGEST_WEIGHT
+        steps = _steps_for(to_array(weight))
         weight.CopyFrom(from_array((to_array(weight) / steps).round().astype(np.int8), weight.name))
         inputs = [f"{name}/8", weight.name, scale, _constant(graph, steps, f"{weight.name}/steps"), zero, ""]
         output, node = last.output[0], product.name
@@ -136,6 +137,14 @@ def _round(
             inputs += [own for own in last.input if own != product.output[0]]
             graph.node.remove(last)
         product.CopyFrom(make_node("MatMulIntegerToFloat", inputs, [output], node, domain=_ONNX_RUNTIME))
+
+
+def _steps_for(weights: Array) -> Array:
+    """One for each column; or one for all, which spares a short text a twentieth of its time."""
+    sizes = np.abs(weights)
+    steps: Array = np.maximum((sizes[:-1] + sizes[1:]).max(0), 1e-12) / _LARGEST_PAIR
+    is_even = steps.max() <= _MOST_COARSENING * np.sqrt(np.square(steps).mean())
+    return np.array(steps.max()) if is_even else steps
 
 
 def _use_standard_attention(model: onnx.ModelProto) -> None:
