@@ -45,7 +45,7 @@ def test_only_a_long_text_lists_its_kept_spans_and_any_text_ends_with_the_whole(
     opened = model_of(nestling.load(model))
     assert opened.manifest.training["weights"] == "int8"
     scores = opened.graphs(next(opened.pipeline.parse("oslo " * words)))
-    kept, whole = scores["kept"].tolist(), span_index(0, words)
+    kept, whole = list(scores.get("kept", ())), span_index(0, words)
     assert len(set(kept)) == listed
     assert scores["nodes"][kept.index(whole) if kept else whole] == pytest.approx(scores["nodes"][-1])
 

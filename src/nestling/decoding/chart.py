@@ -100,14 +100,15 @@ class ChartDecoder:
     def _outline(self, choice: Choice, rivals: Chains, roots: Array, spans: SpanScores) -> Outline:
         root_scores = roots.tolist()
         peak = max(root_scores)  # for so few, `log_softmax` spends more on NumPy's calls than on the sums
-        root_total = peak + math.log(sum([math.exp(score - peak) for score in root_scores]))
+        weights = [math.exp(score - peak) for score in root_scores]
+        root_total = sum(weights)
         if self._is_crf:
             whole = log_posterior(self.grammar, choice, rivals, roots, spans)
         else:  # each span's class is decided on its own
             capped = SpanScores(spans.length, np.minimum(spans.nodes, _HIGHEST_SCORE))
-            total = root_total + float(np.log(_weights(spans.nodes).sum(1)).sum())
+            total = peak + math.log(root_total) + float(np.log(_weights(spans.nodes).sum(1)).sum())
             whole = tree_score(self.grammar, choice, roots, capped) - total
-        probabilities = tuple([math.exp(score - root_total) for score in root_scores])
+        probabilities = tuple([weight / root_total for weight in weights])
         return Outline(
             self._schema.roots[choice.root], self._nodes(choice, spans), probability(whole), probabilities
         )

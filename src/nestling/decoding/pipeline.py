@@ -78,6 +78,7 @@ class Pipeline:
                 f"the encoder has too few positions for the {settings.model} model; choose another"
             )
         self.reads_any_length = schema.has_entities_alone
+        self._most_words_cut = None if self.reads_any_length else self.decoder.max_words + 1
         marks = {name.casefold() for name in settings.scope.intents}
         self.marked_intents = frozenset(  # Rasa's `out_of_scope/other` is a kind of `out_of_scope`
             name for name in schema.intents if marks & {name.casefold(), name.casefold().partition("/")[0]}
@@ -105,8 +106,8 @@ class Pipeline:
 
     def cut(self, text: str) -> tuple[list[tuple[int, int]], Words]:
         """Each word's offsets and subwords. Refuses a text past the limit."""
-        spans = list(islice(word_spans(text), None if self.reads_any_length else self.decoder.max_words + 1))
-        words = [self._subwords_of(text[start : min(end, start + WORD_CHARACTERS)]) for start, end in spans]
+        spans = list(islice(word_spans(text), self._most_words_cut))
+        words = list(map(self._subwords_of, [text[start:end][:WORD_CHARACTERS] for start, end in spans]))
         if not self.reads_any_length and not self.fits(words):
             raise TextTooLongError(
                 f"the text is too long: this model reads up to {self.decoder.max_words} words and signs, "

@@ -1,8 +1,8 @@
 """A tree's probability under the CRF, by the inside algorithm over the few nodes that carry any weight."""
 
-import math
 from bisect import bisect_right
 from heapq import nlargest
+from math import exp, inf, log, log1p
 from operator import itemgetter
 
 from nestling.decoding.cky import Chains, Choice
@@ -11,14 +11,14 @@ from nestling.decoding.span_scores import Candidate, SpanScores, held_by, inner_
 from nestling.decoding.steps import Array
 
 _MOST_RIVALS = 32  # of the tree's own nodes
-_ROOT_MARGIN = 12.0  # below the best root
+_ROOT_MARGIN = 9.0  # below the best root
 _NODE = itemgetter(0, 1, 2)  # of a candidate
 
 
 def tree_score(grammar: Grammar, choice: Choice, roots: Array, spans: SpanScores) -> float:
     """What the search ranks by."""
     score: float = roots.item(choice.root)
-    enclosing = [(math.inf, grammar.under_root(choice.root))]
+    enclosing = [(inf, grammar.under_root(choice.root))]
     for start, end, chain in choice.chains:
         while enclosing[-1][0] <= start:
             enclosing.pop()
@@ -41,27 +41,26 @@ def log_posterior(grammar: Grammar, choice: Choice, rivals: Chains, roots: Array
             weight += _log_row(grammar.under(chain), inner)
         subtrees.append((start, end, chain, weight))
 
-    scores, total = roots.tolist(), -math.inf
-    floor, rows = max(scores) - _ROOT_MARGIN, {}
+    scores, rows, trees = roots.tolist(), {}, []
+    floor = max(scores) - _ROOT_MARGIN
     for root, score in enumerate(scores):
         if score > floor or root == choice.root:
             if (context := grammar.below_root[root]) not in rows:
                 rows[context] = _log_row(grammar.contexts[context], subtrees)
-            total = _log_add(total, score + rows[context])
+            trees.append(score + rows[context])
+    peak = max(trees)
+    total = peak + log(sum([exp(score - peak) for score in trees]))
     return min(0.0, tree_score(grammar, choice, roots, spans) - total)
 
 
 def _log_row(context: Context, subtrees: list[Candidate]) -> float:
     """The sum over the ways for these, sorted by their end, to stand side by side under a parent."""
-    (seen, unseen), ends, totals = context, [0], [0.0]  # the sum up to each of those ends
+    (seen, unseen), ends, totals, total = context, [0], [0.0], 0.0  # the sum up to each of those ends
     for start, end, chain, weight in subtrees:
-        if (penalty := 0.0 if chain in seen else unseen[chain]) > -math.inf:
-            totals.append(_log_add(totals[-1], totals[bisect_right(ends, start) - 1] + weight + penalty))
-            ends.append(end)
-    return totals[-1]
-
-
-def _log_add(first: float, second: float) -> float:
-    if first < second:
-        first, second = second, first
-    return first + math.log1p(math.exp(second - first))
+        if chain not in seen and (weight := weight + unseen[chain]) == -inf:
+            continue
+        weight += total if start >= ends[-1] else totals[bisect_right(ends, start) - 1]
+        total = weight + log1p(exp(total - weight)) if weight > total else total + log1p(exp(weight - total))
+        totals.append(total)
+        ends.append(end)
+    return total

@@ -1,6 +1,7 @@
 """CKY's tree, mostly without its chart, where there are no edge scores."""
 
 from bisect import bisect_right
+from math import inf
 
 from nestling.decoding.cky import Chains, Choice, best_tree
 from nestling.decoding.grammar import Context, Grammar
@@ -36,8 +37,9 @@ def best_tree_without_edges(grammar: Grammar, roots: Array, spans: SpanScores) -
 
 def _as_they_stand(wanted: list[Candidate], grammar: Grammar, roots: Array) -> Choice | None:
     """The tree of all these nodes under the best root, if they make one that is free of penalties."""
-    choice = Choice(int(roots.argmax()), [])
-    enclosing = [(-1, float("inf"), grammar.under_root(choice.root))]
+    scores = roots.tolist()
+    choice = Choice(scores.index(max(scores)), [])
+    enclosing = [(-1, inf, grammar.under_root(choice.root))]
     for start, end, chain, _ in sorted(wanted, key=lambda node: (node[0], -node[1], -node[3])):
         while enclosing[-1][1] <= start:
             enclosing.pop()

@@ -13,7 +13,8 @@ import numpy as np
 
 from nestling.decoding.steps import BANNED, Array, integers
 
-LEAST_SCORE = -4.0  # a node below this moves a probability by under 2%
+# A node below this moves a probability by under 2%. NumPy is slow to convert a plain float.
+_LEAST_SCORE = np.array(-4, np.float32)
 _MOST_CANDIDATES, _CANDIDATES_A_WORD = 150, 2  # added up
 
 Candidate = tuple[int, int, int, float]  # start, end, class and score
@@ -52,7 +53,7 @@ class SpanScores:
         self.most_candidates = _MOST_CANDIDATES + _CANDIDATES_A_WORD * length
         self._spans: list[int] = [] if kept is None else kept.tolist()
         self._rows = dict(zip(self._spans, range(len(nodes)), strict=True)) if self._spans else None
-        self.likely = self.above(LEAST_SCORE)
+        self.likely = self.above(_LEAST_SCORE)
 
     def of_span(self, start: int, end: int) -> Array:
         span = span_index(start, end)
@@ -64,7 +65,7 @@ class SpanScores:
         score: float = self.nodes.item(span if self._rows is None else self._rows[span], chain)
         return score
 
-    def above(self, floor: float) -> list[Candidate]:
+    def above(self, floor: float | Array) -> list[Candidate]:
         """Inner ones first. If there are more than `most_candidates`, the best so many."""
         nodes, most = self.nodes, self.most_candidates
         is_above = nodes > floor  # of the whole, which is far quicker than of a slice

@@ -10,6 +10,7 @@ from nestling.calls.comparing import array_paths, same_calls, with_arrays
 from nestling.dataset import Example
 from nestling.decoding.options import ParseOptions
 from nestling.errors import TextTooLongError
+from nestling.runtime.model import rough_length
 from nestling.runtime.parser import Parser, model_of
 from nestling.runtime.pools import in_blocks
 from nestling.schema import Schema
@@ -43,7 +44,8 @@ def predict(parser: Parser, gold: Sequence[Example], threads: int | None = None)
             for example, tree in zip(block, trees, strict=True)
         ]
 
-    results = list(in_blocks(attempt, gold, threads, model.graphs.takes_batches))
+    length_of = (lambda example: rough_length(example.tree.text)) if model.graphs.takes_batches else None
+    results = list(in_blocks(attempt, gold, threads, length_of))
     refused = [
         (example, why)
         for example, why in zip(gold, results, strict=True)

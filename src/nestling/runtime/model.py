@@ -61,7 +61,7 @@ class Model:
         self.graphs = Graphs(graphs, device)
         self.scope = read_scope(folder, manifest)
         self._scope_threshold = self.scope.threshold(turn_away) if self.scope else math.inf
-        self._least_intent = float(self.scope.least_intent_probability) if self.scope and turn_away else 0.0
+        self._least_intent = self.scope.least_intent_probability if self.scope and turn_away else 0.0
         self._telling = {name for _, name in required_enums(manifest.schema.tools)}
         self._values = Values(self.pipeline, resolvers)
         self._opened_with = folder.absolute(), device, dict(resolvers), turn_away
@@ -109,9 +109,8 @@ class Model:
         self, texts: Iterable[str], options: ParseOptions = NO_OPTIONS, *, threads: int | None = None
     ) -> Iterator[Tree | TextTooLongError]:
         """With the refusal in place of each text that is too long."""
-        return in_blocks(
-            partial(self.parse_block, options=options), texts, threads, self.graphs.takes_batches
-        )
+        length_of = rough_length if self.graphs.takes_batches else None
+        return in_blocks(partial(self.parse_block, options=options), texts, threads, length_of)
 
     def _judge(self, tree: Tree, embedding: Array, intent_probability: float) -> None:
         """Fills in a new tree, which nobody holds yet: a copy would be checked all over again."""
@@ -126,6 +125,11 @@ class Model:
             if own is tree and self.manifest.schema.siblings:  # their penalty may have made it less likely
                 ceiling = confidence
         object.__setattr__(tree, "out_of_scope", bool(is_far) or tree.label in self.pipeline.marked_intents)
+
+
+def rough_length(text: object) -> int:
+    """In words. What is no text is refused later, in its own place."""
+    return text.count(" ") if isinstance(text, str) else 0
 
 
 def _is_mostly_arguments(tree: Tree, telling: set[str]) -> bool:

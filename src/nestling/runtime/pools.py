@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _AHEAD = 4  # items for each worker
-_LARGEST_BLOCK = 500
+_SORTED_TOGETHER, _LARGEST_BLOCK = 1000, 125
 _made_here: list[Callable[[Any], Any]] = []  # in a worker process: its function
 
 
@@ -34,24 +34,41 @@ def in_threads(
 
 
 def in_blocks(
-    function: Callable[[list[Item]], list[Result]], items: Iterable[Item], threads: int | None, pays: bool
+    function: Callable[[list[Item]], list[Result]],
+    items: Iterable[Item],
+    threads: int | None,
+    length_of: Callable[[Item], int] | None,
 ) -> Iterator[Result]:
-    """Where that `pays`, a list or array is shared evenly among the threads. Anything else may be live."""
-    threads, size, remaining = _count_of(threads), 1, iter(items)
+    """Given `length_of`, a list or array goes in blocks of like length. Anything else may be live."""
     is_stored = isinstance(items, Sequence) or hasattr(items, "__array__")
-    if pays and is_stored and isinstance(items, Sized) and len(items):
-        size = math.ceil(len(items) / (threads * math.ceil(len(items) / (threads * _LARGEST_BLOCK))))
+    if length_of is None or not is_stored:
+        yield from in_threads(lambda item: function([item])[0], items, threads)
+        return
 
-    def attempt(block: list[Item]) -> Iterable[Result]:
+    def attempt(block: dict[int, Item]) -> dict[int, Callable[[], Result]]:
         try:
-            return function(block)
-        except Exception:
-            if not block[1:]:
-                raise
-            return (function([item])[0] for item in block)  # so that the fault is raised in its own place
+            results = function(list(block.values()))
+            return {place: lambda own=own: own for place, own in zip(block, results, strict=True)}  # type: ignore[misc]
+        except Exception:  # it is raised again in its own place
+            return {place: lambda own=own: function([own])[0] for place, own in block.items()}  # type: ignore[misc]
 
-    for results in in_threads(attempt, iter(lambda: list(islice(remaining, size)), []), threads):
-        yield from results
+    finished, place = {}, 0
+    for results in in_threads(attempt, _like_length_blocks(items, length_of, _count_of(threads)), threads):
+        finished.update(results)
+        while place in finished:
+            yield finished.pop(place)()
+            place += 1
+
+
+def _like_length_blocks(
+    items: Iterable[Item], length_of: Callable[[Item], int], threads: int
+) -> Iterator[dict[int, Item]]:
+    """Each item under its place. The longest come first, so that the threads end together."""
+    remaining = enumerate(items)
+    while window := list(islice(remaining, _SORTED_TOGETHER)):
+        window.sort(key=lambda own: -length_of(own[1]))
+        size = min(_LARGEST_BLOCK, math.ceil(len(window) / threads))
+        yield from (dict(window[start : start + size]) for start in range(0, len(window), size))
 
 
 def _count_of(threads: int | None) -> int:

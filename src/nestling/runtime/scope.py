@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import NormalDist
 
@@ -14,18 +14,30 @@ from nestling.decoding.steps import Array
 
 @dataclass(frozen=True, eq=False)
 class Scope:
-    """Where the training texts' embeddings lie, and how far from them real requests fall."""
+    """Where the training texts' embeddings lie, and how far from them real requests fall.
+
+    The precision matrix is a multiple of the identity, less a part for each principal direction, as in
+    probabilistic PCA. Format 1 has the multiple 0, and a `whitening` that holds all the directions.
+    """
 
     centre: Array  # [width]
-    whitening: Array  # [width, width]: makes the embeddings' spread the same in every direction
+    whitening: Array  # [width, directions]
     typical: float = 0.0  # the mean and the standard deviation of `distance` for real requests
     spread: float = 1.0
     least_intent_probability: float = 0.0  # a text is also turned away if no intent is this likely
+    residual_precision: float = 0.0  # that multiple
 
     def distance(self, embedding: Array) -> float:
         """The logarithm of the Mahalanobis distance, which is about normal for real requests."""
-        whitened = (embedding - self.centre).dot(self.whitening)
-        return math.log(math.sqrt(whitened.dot(whitened)) + 1e-6)
+        offset = embedding - self.centre
+        along = offset.dot(self.whitening)
+        square = self.residual_precision * float(offset.dot(offset)) - float(along.dot(along))
+        return math.log(math.sqrt(abs(square)) + 1e-6)
+
+    def with_limits(self, typical: float, spread: float, least_intent_probability: float = 0.0) -> Scope:
+        return replace(
+            self, typical=typical, spread=spread, least_intent_probability=least_intent_probability
+        )
 
     def threshold(self, turn_away: float) -> float:
         return self.typical - self.spread * NormalDist().inv_cdf(turn_away) if turn_away else math.inf
@@ -36,4 +48,4 @@ class Scope:
     @classmethod
     def load(cls, path: Path) -> Scope:
         with np.load(path, allow_pickle=False) as stored:
-            return cls(**{name: stored[name][()] for name in stored})
+            return cls(**{name: own if own.ndim else own.item() for name, own in stored.items()})

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from nestling.decoding.chart import KEPT_SPANS
 from nestling.decoding.steps import SUBWORD_IDS, Array, Arrays, Request
 from nestling.errors import OptionError
 from nestling.runtime.short_texts import POOLING, pooled_if_short
@@ -51,7 +52,8 @@ class _Graph:
     def __init__(self, path: Path, device: Device) -> None:
         self._session = session = open_session(path, device)
         self._inputs = [argument.name for argument in session.get_inputs()]
-        self._outputs = [argument.name for argument in session.get_outputs()]
+        outputs = [argument.name for argument in session.get_outputs()]
+        self._outputs = outputs, [name for name in outputs if name != KEPT_SPANS]  # the second if it pools
         self._pools = any(argument.name == POOLING for argument in session.get_overridable_initializers())
         self.takes_batches: bool = session.get_inputs()[0].shape[0] == BATCH_AXIS
 
@@ -60,13 +62,20 @@ class _Graph:
         return pooled_if_short(inputs) if self._pools else {name: inputs[name] for name in self._inputs}
 
     def answer(self, feed: Arrays) -> Arrays:
-        scores = self._session.run(self._outputs, {name: array[None] for name, array in feed.items()})
-        return {name: batch[0] for name, batch in zip(self._outputs, scores, strict=True)}
+        batch, scores = {}, {}
+        for name in feed:
+            batch[name] = feed[name][None]
+        names = self._outputs[POOLING in feed]
+        for at, rows in enumerate(self._session.run(names, batch)):
+            scores[names[at]] = rows[0]
+        return scores
 
     def answer_batch(self, feeds: Sequence[Arrays]) -> list[Arrays]:
         batch = {name: _stacked([feed[name] for feed in feeds]) for name in feeds[0]}
-        rows = zip(*self._session.run(self._outputs, batch), strict=True)
-        return [dict(zip(self._outputs, scores, strict=True)) for scores in rows]
+        names = self._outputs[POOLING in batch]
+        return [
+            dict(zip(names, own, strict=True)) for own in zip(*self._session.run(names, batch), strict=True)
+        ]
 
 
 class Graphs:

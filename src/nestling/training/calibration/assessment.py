@@ -35,7 +35,7 @@ class Assessment:
     bracket_f1: float
     slope: float  # these two are the calibration
     shift: float
-    distances: tuple[float, ...] | None  # the fields of `Scope` after its arrays, if scope can be judged
+    distances: tuple[float, ...] | None  # the limits of a `Scope`, if scope can be judged
     version: int = 1  # of the calibration; a checkpoint of the first release does not name it
     sharpness: float | None = None
 
@@ -53,7 +53,7 @@ class Assessment:
         """The detector, set to the distances of real requests."""
         if scope is None or self.distances is None:
             return None
-        return Scope(scope.centre, scope.whitening, *self.distances)
+        return scope.with_limits(*self.distances)
 
 
 def measure_sharpness(network: Network, pipeline: Pipeline, split: Split) -> float | None:
@@ -113,5 +113,5 @@ def inherited(assessment: Assessment, warm_start: WarmStart) -> Assessment:
     """The same scores, with an earlier model's calibration and distances."""
     scope = warm_start.scope
     limits = (scope.typical, scope.spread, scope.least_intent_probability) if scope else ()
-    distances = tuple(map(float, limits)) or None
+    distances = limits or None
     return replace(assessment, **vars(warm_start.manifest.calibration), distances=distances)

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from importlib.resources import files
+from statistics import fmean, pstdev
 
 import numpy as np
 
@@ -22,6 +23,8 @@ LEAST_FOR_SCOPE = 5
 MOST_TEXTS_FOR_SCOPE = 2000  # of the training data, whose embeddings describe the scope
 _OFF_TOPIC_LET_IN, _MOST_DRAWN_TURNED_AWAY = 0.03, 0.005
 _LEAST_INTENT_PROBABILITY = 0.55  # clearly likelier than all the others together
+_DIRECTIONS = 96  # they tell other subjects apart as well as all do, and are far quicker to read
+_FOLDS = 10
 _SHRINKAGE = 0.1  # of the embeddings' covariance towards a sphere, since few texts span few directions
 
 
@@ -32,11 +35,20 @@ def fit_scope(pipeline: Pipeline, embed_texts: EmbedTexts, examples: Sequence[Ex
     if pipeline.reads_any_length or len(distinct) < LEAST_FOR_SCOPE:
         return None
     embeddings = np.array(list(embed_texts(_sample_of(distinct))))
+    distances = []
+    for fold in range(min(_FOLDS, len(embeddings))):
+        others = _principal_directions(np.delete(embeddings, slice(fold, None, _FOLDS), 0))
+        distances += [others.distance(embedding) for embedding in embeddings[fold::_FOLDS]]
+    return _principal_directions(embeddings).with_limits(fmean(distances), pstdev(distances))
+
+
+def _principal_directions(embeddings: Array) -> Scope:
     variances, directions = np.linalg.eigh(np.cov(embeddings, rowvar=False, bias=True))
     variances = (1 - _SHRINKAGE) * variances + _SHRINKAGE * variances.mean() + 1e-9
-    centre, whitening = embeddings.mean(0), directions / np.sqrt(variances)
-    distances = _left_out_distances(np.square((embeddings - centre) @ whitening).sum(1))
-    return Scope(centre, whitening.astype(np.float32), float(distances.mean()), float(distances.std()))
+    minor = max(1, len(variances) - _DIRECTIONS)
+    residual = float(1 / variances[:minor].mean())
+    parts = directions[:, minor:] * np.sqrt(np.maximum(0, residual - 1 / variances[minor:]))
+    return Scope(embeddings.mean(0), parts.astype(np.float32), residual_precision=residual)
 
 
 def _sample_of(examples: Sequence[Example]) -> list[str]:
@@ -54,7 +66,7 @@ def _sample_of(examples: Sequence[Example]) -> list[str]:
 def limits_without_real_requests(
     scope: Scope, pipeline: Pipeline, embed_texts: EmbedTexts
 ) -> tuple[float, float, float]:
-    """The last three fields of `Scope`, for a model that has seen only drawn requests.
+    """The limits of a `Scope`, for a model that has seen only drawn requests.
 
     Those lie so close together that a threshold set on them turns most real speech away. So it is set from
     the other side, to let in a small share of everyday sentences on other subjects. It then also lets
@@ -68,11 +80,3 @@ def limits_without_real_requests(
     threshold = max(least, float(np.quantile(distances or [usual], _OFF_TOPIC_LET_IN)))
     spread = scope.spread * (threshold - scope.typical) / (usual - scope.typical or 1)
     return scope.typical, spread, _LEAST_INTENT_PROBABILITY
-
-
-def _left_out_distances(squares: Array) -> Array:
-    """From squared distances to all the embeddings, that of each to the rest (Sherman and Morrison)."""
-    others = len(squares) - 1
-    left_out = squares * (len(squares) / others) ** 2 / (1 - (1 - _SHRINKAGE) * squares / others)
-    distances: Array = np.log(left_out + 1e-12) / 2
-    return distances
