@@ -18,6 +18,14 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"torch", "numpy", "onnxruntime", "tokenizers"}
 
 
+def test_a_plain_parse_imports_only_what_it_needs(model):
+    command = [sys.executable, "-X", "importtime", "-m", "nestling", "parse", model, "way to the party"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert json.loads(done.stdout)["end"] == 16 and "onnxruntime" in imported
+    assert not imported & {"torch", "typer", "pydantic", "rich", "regex", "tomllib"}
+
+
 def test_train_ends_with_the_dev_score_and_a_command_that_works(run, encoder, tmp_path):
     (tmp_path / "data.txt").write_text("\n".join(tiny.ASSISTANT))
     status, out, said = run(

@@ -1,7 +1,6 @@
 """Writing a file so that a failure or a kill leaves the earlier one whole."""
 
 import os
-import secrets
 import stat
 import sys
 from collections.abc import Iterator
@@ -17,7 +16,7 @@ PARTIAL_SUFFIX = ".partial"
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` once all of it is on disk, with its owner and mode."""
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
+    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}{PARTIAL_SUFFIX}")
     try:
         with naming(path), partial.open("wb") as file:
             _copy_rights(path, partial)

@@ -2,22 +2,18 @@
 
 import html
 import json
+import re
 from collections.abc import Container, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import regex
-
 Node = Any  # a `Tree`, which asks this module for its drawing and so cannot be imported here
 
 DOUBTFUL = 0.5  # a lower confidence is pointed out
 _HUES = 12
-_UNWRITABLE = regex.compile(r"[\0\p{Cs}]")
-_LETTER = regex.compile(r"\p{L}")
-_RIGHT_TO_LEFT = regex.compile(
-    r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff\U00010800-\U00010fff\U0001e800-\U0001efff]"
-)
+_UNWRITABLE = r"[\0\ud800-\udfff]"
+_RIGHT_TO_LEFT = r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff\U00010800-\U00010fff\U0001e800-\U0001efff]"
 
 
 def tree_html(tree: Node) -> str:
@@ -50,7 +46,7 @@ def static_file(name: str) -> str:
 
 def escape(text: str) -> str:
     """The text as HTML, with one character for each of its own."""
-    return html.escape(_UNWRITABLE.sub("\ufffd", text)).replace("\r", "&#13;")
+    return html.escape(re.sub(_UNWRITABLE, "\ufffd", text)).replace("\r", "&#13;")
 
 
 def _node(node: Node, base: str, before: str, wrong: Container[int]) -> str:
@@ -113,7 +109,7 @@ def _value(value: Any) -> str:
 
 
 def _directions(text: str) -> list[str]:
-    return ["rtl" if _RIGHT_TO_LEFT.match(letter) else "ltr" for letter in _LETTER.findall(text)]
+    return ["rtl" if re.match(_RIGHT_TO_LEFT, letter) else "ltr" for letter in text if letter.isalpha()]
 
 
 def _hue(label: str) -> int:

@@ -2,13 +2,15 @@
 
 import time
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-import regex
+if TYPE_CHECKING:
+    import regex
 
 _REGEX_SECONDS = 0.05  # and as much again for every thousand characters
 
 
-def find_in_time(pattern: regex.Pattern[str], text: str) -> list[tuple[int, int]] | None:
+def find_in_time(pattern: "regex.Pattern[str]", text: str) -> list[tuple[int, int]] | None:
     """All the matches, or None where they need too much of this thread's own CPU time.
 
     The library's time-out also counts other threads' work, so by itself it proves nothing.

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from operator import methodcaller
-
-import regex
+from typing import Any
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
 _LETTER = rf"[\p{{L}}--{_UNSPACED}]"
@@ -13,15 +13,13 @@ _JOINER = r"[\u00ad\u200c\u200d]"  # soft hyphen and the two zero-width joiners,
 _EMOJI_TAIL = r"[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]|\u200d\p{Extended_Pictographic}"
 _MANY = "{0,1000}"  # each turn of a group takes memory, and millions take it all
 
-_WORD = regex.compile(
+_WORD = (
     rf"{_LETTER}[{_LETTER}\p{{M}}]*(?:{_JOINER}[{_LETTER}\p{{M}}]+){_MANY}"
     r"|\p{Nd}[\p{Nd}\p{M}]*"
     r"|\p{Regional_Indicator}{2}"
-    rf"|{_VISIBLE}(?:{_EMOJI_TAIL}){_MANY}",
-    regex.VERSION1,
+    rf"|{_VISIBLE}(?:{_EMOJI_TAIL}){_MANY}"
 )
 _ASCII_WORD = re.compile("[A-Za-z]+|[0-9]+|[!-~]")  # the same words, three times as fast
-_ANY_VISIBLE = regex.compile(_VISIBLE)
 _SPAN = methodcaller("span")
 
 
@@ -31,7 +29,7 @@ def word_spans(text: str) -> Iterator[tuple[int, int]]:
     >>> list(word_spans("at 10am?"))
     [(0, 2), (3, 5), (5, 7), (7, 8)]
     """
-    return map(_SPAN, (_ASCII_WORD if text.isascii() else _WORD).finditer(text))
+    return map(_SPAN, (_ASCII_WORD if text.isascii() else _compiled(_WORD)).finditer(text))
 
 
 def words_of(text: str) -> list[str]:
@@ -39,4 +37,11 @@ def words_of(text: str) -> list[str]:
 
 
 def has_words(text: str) -> bool:
-    return text[:1].isalnum() or _ANY_VISIBLE.search(text) is not None
+    return text[:1].isalnum() or next(word_spans(text), None) is not None
+
+
+@cache
+def _compiled(pattern: str) -> Any:
+    import regex  # a twentieth of a short command's time, which ASCII text does without
+
+    return regex.compile(pattern, regex.VERSION1)

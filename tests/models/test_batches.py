@@ -32,6 +32,11 @@ def test_a_batch_gives_each_text_the_tree_and_confidence_that_it_has_alone(folde
         assert [own.to_dict() for own in parser.parse_many(texts, alternatives=1, threads=threads)] == alone
 
 
+def test_a_long_list_keeps_its_order_though_it_is_read_by_length(folder):
+    texts = [f"{'hi ' * (number % 7)}{number}" for number in range(2300)]
+    assert [tree.text for tree in nestling.load(folder).parse_many(texts, threads=2)] == texts
+
+
 def test_texts_of_as_many_subwords_share_a_pass(folder, monkeypatch):
     from onnxruntime import InferenceSession
 

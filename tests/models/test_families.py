@@ -1,6 +1,7 @@
 """What every family must do, on every kind of encoder, once trained and exported."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple, replace
 
 import pytest
 import tiny
@@ -85,6 +86,8 @@ def test_any_text_gives_a_tree_over_it(parser, text):
     tree = parser.parse(text)
     assert (tree.text, tree.start, tree.end) == (text, 0, len(text))
     assert has_words(text) or (tree.label, tree.kind, tree.children) == (None, None, ())
+    for node in tree.walk():  # a copy passes the constructor's checks, which a decoder's tree is spared
+        assert astuple(replace(node)) == astuple(node)
 
 
 def test_a_text_past_the_limit_is_refused(parser):

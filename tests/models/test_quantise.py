@@ -3,7 +3,7 @@ import onnx
 import pytest
 import torch
 from onnx.helper import make_graph, make_model, make_node, make_opsetid, make_tensor_value_info
-from onnx.numpy_helper import from_array
+from onnx.numpy_helper import from_array, to_array
 
 import nestling
 from nestling.decoding.span_scores import span_index
@@ -16,15 +16,8 @@ from nestling.training.export.quantisation import quantise
 WIDTH = 256
 
 
-@pytest.mark.parametrize("fixes_scales", [False, True])
-@pytest.mark.parametrize("excess", [1, 10, 1000])
-def test_an_outlying_channel_does_not_drown_the_others(excess, fixes_scales, tmp_path):
-    rng = np.random.default_rng(0)
-    weights, bias, states = (
-        rng.normal(size=shape).astype(np.float32) for shape in ((WIDTH, WIDTH), WIDTH, (20, WIDTH))
-    )
-    states[:, 7] *= excess
-    weights[7] /= excess
+def quantised_layer(weights, bias, states, tmp_path, fixes_scales):
+    """Writes float.onnx and int8.onnx, and gives the request for these states."""
     graph = make_graph(
         [make_node("MatMul", ["x", "w"], ["product"], "m"), make_node("Add", ["product", "b"], ["y"], "a")],
         "layer",
@@ -34,10 +27,37 @@ def test_an_outlying_channel_does_not_drown_the_others(excess, fixes_scales, tmp
     onnx.save(make_model(graph, opset_imports=[make_opsetid("", 18)], ir_version=8), tmp_path / "float.onnx")
     request = Request("layer", {"x": states})
     quantise(tmp_path / "float.onnx", tmp_path / "int8.onnx", [request], fixes_scales)
+    return request
 
+
+@pytest.mark.parametrize("fixes_scales", [False, True])
+@pytest.mark.parametrize("excess", [1, 10, 1000])
+def test_an_outlying_channel_does_not_drown_the_others(excess, fixes_scales, tmp_path):
+    rng = np.random.default_rng(0)
+    weights, bias, states = (
+        rng.normal(size=shape).astype(np.float32) for shape in ((WIDTH, WIDTH), WIDTH, (20, WIDTH))
+    )
+    states[:, 7] *= excess
+    weights[7] /= excess
+    request = quantised_layer(weights, bias, states, tmp_path, fixes_scales)
     error = Graphs({"layer": tmp_path / "int8.onnx"})(request)["y"] - (states @ weights + bias)
     assert (tmp_path / "int8.onnx").stat().st_size < 0.4 * (tmp_path / "float.onnx").stat().st_size
     assert error.std() < 0.02 * (states @ weights).std()
+
+
+@pytest.mark.parametrize(("excess", "steps"), [(1, ()), (50, (WIDTH,))])
+def test_only_even_columns_share_a_step_and_no_pair_of_products_passes_16_bits(excess, steps, tmp_path):
+    rng = np.random.default_rng(0)
+    weights, states = (rng.normal(size=(rows, WIDTH)).astype(np.float32) for rows in (WIDTH, 20))
+    weights[:, 3] *= excess
+    request = quantised_layer(weights, np.zeros(WIDTH, np.float32), states, tmp_path, fixes_scales=True)
+
+    stored = {own.name: to_array(own) for own in onnx.load(tmp_path / "int8.onnx").graph.initializer}
+    sizes = np.abs(stored["w"].astype(int))
+    assert stored["w/steps"].shape == steps
+    assert 2**15 - 1000 < 255 * (sizes[:-1] + sizes[1:]).max() < 2**15
+    error = Graphs({"layer": tmp_path / "int8.onnx"})(request)["y"] - states @ weights
+    assert np.median(error.std(0)) < 0.02 * WIDTH**0.5
 
 
 @pytest.mark.parametrize(("words", "listed"), [(1, 0), (5, 0), (30, 0), (31, 496), (37, 696), (100, 1200)])

@@ -9,8 +9,6 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-import regex
-
 from nestling.calls.answers import Call
 from nestling.calls.tools import Parameter, Tool
 from nestling.errors import nearest
@@ -146,6 +144,8 @@ def _validator_class() -> Any:
 
 
 def _matches(text: str, pattern: str) -> bool:
+    import regex  # only tools with a pattern wait for it
+
     return bool(find_in_time(regex.compile(pattern), text))
 
 

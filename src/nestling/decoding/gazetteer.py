@@ -12,8 +12,6 @@ from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any
 
-import regex
-
 from nestling.patterns import find_in_time
 from nestling.words import words_of
 
@@ -119,7 +117,11 @@ class Gazetteer:
         return _by_folded_key(self.synonyms)
 
     @cached_property
-    def _patterns(self) -> list[tuple[str, regex.Pattern[str]]]:
+    def _patterns(self) -> list[tuple[str, Any]]:
+        if not self.regexes:
+            return []
+        import regex  # only a model that has any waits for it
+
         return [(label, regex.compile(each, regex.I)) for label, own in self.regexes.items() for each in own]
 
     def to_json(self) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
@@ -37,6 +36,8 @@ def with_preset_as_begun(settings: Settings, preset: str, begun: Settings) -> Se
 
 
 def override_from_file(settings: Settings, path: Path) -> Settings:
+    import tomllib  # parsing reads no such file
+
     try:
         return override(settings, tomllib.loads(path.read_text("utf-8-sig")))
     except tomllib.TOMLDecodeError as error:
