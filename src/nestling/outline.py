@@ -71,12 +71,11 @@ def outline_of(tree: Tree) -> Outline:
 
 
 def tree_of(outline: Outline, text: str, words: Sequence[tuple[int, int]]) -> Tree:
-    """Unchecked, since an outline's nodes nest and hold words."""
     spans: list[tuple[Any, ...]] = [(outline.root, 0, len(text), outline.confidence, None, outline.choices)]
     nodes = outline.nodes if len(outline.nodes) < MAX_DEPTH else _shallow_nodes(outline)
     for label, start, end, confidence, value, choices in nodes:
         spans.append((label, words[start][0], words[end - 1][1], rounded(confidence or 0.0), value, choices))
-    return nested(text, spans, check=False)
+    return nested(text, spans, trusted=True)
 
 
 def _shallow_nodes(outline: Outline) -> list[Span]:

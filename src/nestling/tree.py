@@ -218,7 +218,7 @@ def assemble(
     choices: Mapping[str, Any] | None = None,
 ) -> Tree:
     """Nest spans that do not cross. Of spans with the same offsets, the first given is the outermost."""
-    return nested(text, [(root, 0, len(text), confidence, None, choices), *in_text_order(spans)], check=True)
+    return nested(text, [(root, 0, len(text), confidence, None, choices), *in_text_order(spans)])
 
 
 class _Draft:
@@ -227,8 +227,11 @@ class _Draft:
     __slots__ = Tree.__slots__
 
 
-def nested(text: str, spans: Sequence[tuple[Any, ...]], *, check: bool) -> Tree:
-    """Each has the fields of a `Span`. The first is the root, and the others are in text order."""
+def nested(text: str, spans: Sequence[tuple[Any, ...]], *, trusted: bool = False) -> Tree:
+    """Each has the fields of a `Span`. The first is the root, and the others are in text order.
+
+    `trusted` spans have sound labels and lie on words, so they are only checked for crossing.
+    """
     finished: list[Tree] = []  # leftmost last
     for left in range(len(spans) - 1, -1, -1):
         node: Any = _Draft()
@@ -243,7 +246,7 @@ def nested(text: str, spans: Sequence[tuple[Any, ...]], *, check: bool) -> Tree:
         node.children, node.depth, node.choices = tuple(children), depth + 1, {**choices} if choices else {}
         node.out_of_scope, node.alternatives, node.intents = False, (), {}
         node.__class__ = Tree
-        if check:
+        if not trusted or (children and children[-1].end > end):
             node.__post_init__()
         finished.append(node)
     return finished[0]

@@ -86,7 +86,7 @@ def test_any_text_gives_a_tree_over_it(parser, text):
     tree = parser.parse(text)
     assert (tree.text, tree.start, tree.end) == (text, 0, len(text))
     assert has_words(text) or (tree.label, tree.kind, tree.children) == (None, None, ())
-    for node in tree.walk():  # a copy passes the constructor's checks, which a decoder's tree is spared
+    for node in tree.walk():  # a copy passes all the constructor's checks
         assert astuple(replace(node)) == astuple(node)
 
 
