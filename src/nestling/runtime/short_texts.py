@@ -25,14 +25,14 @@ def _pooling(last_subwords: bytes) -> Array:
     edges = [0, *memoryview(last_subwords).cast("q")]  # the opening token's place, then each word's last
     firsts = [span_index(0, end) for end in edges]  # of the spans of subwords that end there
     spans = [first + start for word, first in enumerate(firsts) for start in edges[:word]]
-    return _of_subword_spans()[[*spans, firsts[-1]], : 5 * (edges[-1] + 2)]
+    return _of_subword_spans(edges[-1]).take([*spans, firsts[-1]], 0)
 
 
 @cache
-def _of_subword_spans() -> Array:
-    """The same for the longest text, if each of its subwords is a word."""
-    before, last = (edges[:, None] for edges in all_spans(_MOST_SUBWORDS - 2))
-    places = np.arange(_MOST_SUBWORDS)
+def _of_subword_spans(subwords: int) -> Array:
+    """The same where each subword is a word."""
+    before, last = (edges[:, None] for edges in all_spans(subwords))
+    places = np.arange(subwords + 2)
     mean = ((places > before) & (places <= last)) / (last - before)
     shares = places == before + 1, places == last, mean, places == before, places == last + 1
     return np.stack(shares, -1, dtype=np.float32).reshape(len(last), -1)

@@ -27,7 +27,7 @@ _FLOAT_CHANNELS = 8
 _LEAST_TO_SCALE, _LEAST_TO_BYPASS = 3, 12  # the largest channel, against the largest past the outliers
 _SHARE_SCALED = 0.6  # the power of a channel's excess that its weights take over
 _LARGEST_PAIR = 127  # of neighbours in a column, whose products a CPU without VNNI adds in 16 bits
-_MOST_COARSENING = 2.5  # of a matrix's rounding, for the sake of one step for all its columns
+_MOST_COARSENING = 2  # of a matrix's rounding, for the sake of one step for all its columns
 _ONNX_RUNTIME = "com.microsoft"
 _OPSET_OF_ATTENTION = 23
 
@@ -140,7 +140,7 @@ def _round(
 
 
 def _steps_for(weights: Array) -> Array:
-    """One for each column; or one for all, which spares a short text a twentieth of its time."""
+    """One for each column; or one for all, which ONNX Runtime applies faster."""
     sizes = np.abs(weights)
     steps: Array = np.maximum((sizes[:-1] + sizes[1:]).max(0), 1e-12) / _LARGEST_PAIR
     is_even = steps.max() <= _MOST_COARSENING * np.sqrt(np.square(steps).mean())
