@@ -74,7 +74,7 @@ class Bench:
         manifest, parser = read_manifest(model), nestling.load(model)
         test = nestling.read(*sorted(self.data.glob(row.data.test)))
         figures = _figures(nestling.evaluate(parser, test))
-        if row.data.domain and row.section == "defaults" and manifest.settings.model == "span":
+        if row.data.domain and row.section in ("defaults", "tiny") and manifest.settings.model == "span":
             figures["spoken_exact_match"] = spoken_exact_match(parser, test)
             figures |= scope_figures(model, test, row.data.domain, self.data)
         if row.against_float and not self.seed:

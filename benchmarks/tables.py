@@ -77,7 +77,7 @@ _TRUST = (
 _TABLES = {  # the section of their rows, and their columns
     "defaults": ("defaults", (*_TREES, "Each seed", "Lost to 8 bits", "Minutes")),
     "sources": ("sources", (*_TREES, "Each seed", "Minutes")),
-    "tiny": ("tiny", (*_TREES, "Minutes")),
+    "tiny": ("tiny", (*_TREES, "AUROC", "Out of scope caught", "Minutes")),
     "calls": (
         "calls",
         ("Exact match", "Each seed", "Answered at 98% precision", "Calibration error", "Minutes"),

@@ -230,7 +230,7 @@ class _Draft:
 def nested(text: str, spans: Sequence[tuple[Any, ...]], *, trusted: bool = False) -> Tree:
     """Each has the fields of a `Span`. The first is the root, and the others are in text order.
 
-    `trusted` spans have sound labels and lie on words, so they are only checked for crossing.
+    `trusted` spans have sound labels and confidences, and lie on words, so only their nesting is checked.
     """
     finished: list[Tree] = []  # leftmost last
     for left in range(len(spans) - 1, -1, -1):
@@ -246,7 +246,7 @@ def nested(text: str, spans: Sequence[tuple[Any, ...]], *, trusted: bool = False
         node.children, node.depth, node.choices = tuple(children), depth + 1, {**choices} if choices else {}
         node.out_of_scope, node.alternatives, node.intents = False, (), {}
         node.__class__ = Tree
-        if not trusted or (children and children[-1].end > end):
+        if not trusted or (children and (children[0].start < start or children[-1].end > end)):
             node.__post_init__()
         finished.append(node)
     return finished[0]

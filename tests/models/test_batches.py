@@ -61,6 +61,18 @@ def test_the_texts_before_a_faulty_one_are_answered(folder, fault, error):
         next(trees)
 
 
+@pytest.mark.parametrize("threads", [1, 4])
+def test_the_texts_before_a_fault_in_their_source_are_answered(folder, threads):
+    def source():
+        yield from ["hi"] * 10
+        raise KeyError
+
+    trees = nestling.load(folder).parse_many(source(), threads=threads)
+    assert [next(trees).text for _ in range(10)] == ["hi"] * 10
+    with pytest.raises(KeyError):
+        next(trees)
+
+
 @pytest.mark.parametrize("wrap", [iter, partial(tqdm, disable=True), partial(tqdm, total=2, disable=True)])
 def test_a_stream_on_one_thread_is_not_read_ahead(folder, wrap):
     texts = iter(["hi", "rome"])
@@ -109,6 +121,6 @@ def test_a_short_texts_one_product_gives_the_scores_of_the_long_way(folder, monk
         with monkeypatch.context() as patch:
             patch.setattr("nestling.runtime.short_texts._MOST_SUBWORDS", 0)
             ranked = model.graphs(request)
-        assert not len(pooled["kept"]) and len(ranked["kept"]) == length * (length + 1) // 2
+        assert "kept" not in pooled and len(ranked["kept"]) == length * (length + 1) // 2
         assert pooled["nodes"][ranked["kept"]] == pytest.approx(ranked["nodes"], abs=1e-3)
         assert pooled["roots"] == pytest.approx(ranked["roots"], abs=1e-3)

@@ -12,6 +12,7 @@ import transformers
 import nestling
 from nestling.dataset import Example, Place
 from nestling.outline import outline_of
+from nestling.runtime.parser import model_of
 from nestling.settings import Settings
 from nestling.training.augmentation.noise import Noise
 from nestling.training.augmentation.slot_replacement import Sample, SlotReplacer
@@ -168,6 +169,16 @@ def test_8_bits_are_given_up_only_for_a_loss_beyond_chance(lost, gained, verdict
 def test_8_bits_are_given_up_for_a_ruin_that_few_rows_show():
     dev = examples(["[IN:HELLO hi ]"] * 3)
     assert loses_accuracy(dev, [dev[0].tree] * 3, tiny.trees(["[IN:GO hi ]"] * 3))
+
+
+def test_the_chosen_epochs_can_be_multiplied_and_the_dev_checks_spaced(encoder, tmp_path, briefly):
+    def plan(**training):
+        config = tiny.small(training={"updates": None, "learn_held_out": False, **training})
+        parser = nestling.train(GOLD, output=tmp_path / "model", encoder=encoder(), config=config, quiet=True)
+        return model_of(parser).manifest.training["plan"]
+
+    usual, longer = plan(), plan(epoch_factor=3, check_every=17)
+    assert (longer["updates"], longer["check_every"]) == (3 * usual["updates"], 17)
 
 
 def test_the_epochs_flag_overrides_a_number_of_updates(encoder, tmp_path):

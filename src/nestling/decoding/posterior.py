@@ -11,7 +11,7 @@ from nestling.decoding.span_scores import Candidate, SpanScores, held_by, inner_
 from nestling.decoding.steps import Array
 
 _MOST_RIVALS = 32  # of the tree's own nodes
-_ROOT_MARGIN = 9.0  # below the best root
+_ROOT_MARGIN = 12.0  # below the best root; calibration reads log-odds about this far out
 _NODE = itemgetter(0, 1, 2)  # of a candidate
 
 

@@ -36,7 +36,9 @@ def _of_second(words: Words) -> Words:
 
 @lru_cache(maxsize=1024)  # most words are one subword, so most texts are cut alike
 def _word_edges(*lasts: int) -> Arrays:
-    return {"first": integers([0, *lasts][:-1]) + 1, "last": integers(lasts)}
+    edges = integers([[last + 1 for last in (0, *lasts)[:-1]], lasts])
+    edges.flags.writeable = False
+    return {"first": edges[0], "last": edges[1]}
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,9 @@ class Model:
 
     def steps(self, text: str, options: ParseOptions) -> Steps[Parse]:
         if not isinstance(text, str):
-            raise TypeError(f"parse takes one str, not {type(text).__name__}; parse_many takes several")
+            raise TypeError(
+                f"a text is a str, not {type(text).__name__}; parse takes one, and parse_many several"
+            )
         reference_time = self._values.reference_time(options.now, options.zone)
         lists = None if options.values is None else self._call_gazetteers.of(options.values)
         parse = yield from self.pipeline.parse(text, options, lists)

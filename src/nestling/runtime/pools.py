@@ -8,7 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -45,18 +45,19 @@ def in_blocks(
         yield from in_threads(lambda item: function([item])[0], items, threads)
         return
 
-    def attempt(block: dict[int, Item]) -> dict[int, Callable[[], Result]]:
-        try:
-            results = function(list(block.values()))
-            return {place: lambda own=own: own for place, own in zip(block, results, strict=True)}  # type: ignore[misc]
-        except Exception:  # it is raised again in its own place
-            return {place: lambda own=own: function([own])[0] for place, own in block.items()}  # type: ignore[misc]
+    def attempt(block: dict[int, Item]) -> dict[int, tuple[Item, Result | None]]:
+        own = list(block.values())
+        results: Sequence[Result | None] = [None] * len(own)
+        with suppress(Exception):  # it is raised again below, in its own place
+            results = function(own)
+        return dict(zip(block, zip(own, results, strict=True), strict=True))
 
     finished, place = {}, 0
     for results in in_threads(attempt, _like_length_blocks(items, length_of, _count_of(threads)), threads):
         finished.update(results)
         while place in finished:
-            yield finished.pop(place)()
+            item, result = finished.pop(place)
+            yield function([item])[0] if result is None else result
             place += 1
 
 
@@ -72,8 +73,8 @@ def _like_length_blocks(
 
 
 def _count_of(threads: int | None) -> int:
-    if threads is not None and threads < 1:
-        raise OptionError(f"threads must be 1 or more, not {threads}")
+    if threads is not None and (isinstance(threads, str) or threads < 1):
+        raise OptionError(f"threads must be 1 or more, not {threads!r}")
     return threads or usable_cpus()
 
 
@@ -101,9 +102,18 @@ def _in_order(
     submit: Callable[[Item], Future[Result]], items: Iterable[Item], ahead: int
 ) -> Iterator[Result]:
     running: deque[Future[Result]] = deque()
+
+    def submitted() -> Iterator[Future[Result]]:
+        try:
+            yield from map(submit, items)
+        except Exception as error:  # it waits its turn, so that the earlier results are not lost
+            failed: Future[Result] = Future()
+            failed.set_exception(error)
+            yield failed
+
     try:
-        for item in items:
-            running.append(submit(item))
+        for future in submitted():
+            running.append(future)
             if len(running) >= ahead:
                 yield running.popleft().result()
         while running:

@@ -21,7 +21,7 @@ class Scope:
     """
 
     centre: Array  # [width]
-    whitening: Array  # [width, directions]
+    whitening: Array  # [width, directions]; stored under the name of format 1
     typical: float = 0.0  # the mean and the standard deviation of `distance` for real requests
     spread: float = 1.0
     least_intent_probability: float = 0.0  # a text is also turned away if no intent is this likely
@@ -32,7 +32,7 @@ class Scope:
         offset = embedding - self.centre
         along = offset.dot(self.whitening)
         square = self.residual_precision * float(offset.dot(offset)) - float(along.dot(along))
-        return math.log(math.sqrt(abs(square)) + 1e-6)
+        return math.log(math.sqrt(abs(square)) + 1e-6)  # in format 1 the sign is the other way
 
     def with_limits(self, typical: float, spread: float, least_intent_probability: float = 0.0) -> Scope:
         return replace(

@@ -52,8 +52,8 @@ class _Graph:
     def __init__(self, path: Path, device: Device) -> None:
         self._session = session = open_session(path, device)
         self._inputs = [argument.name for argument in session.get_inputs()]
-        outputs = [argument.name for argument in session.get_outputs()]
-        self._outputs = outputs, [name for name in outputs if name != KEPT_SPANS]  # the second if it pools
+        self._outputs = [argument.name for argument in session.get_outputs()]
+        self._pooled_outputs = [name for name in self._outputs if name != KEPT_SPANS]
         self._pools = any(argument.name == POOLING for argument in session.get_overridable_initializers())
         self.takes_batches: bool = session.get_inputs()[0].shape[0] == BATCH_AXIS
 
@@ -65,14 +65,14 @@ class _Graph:
         batch, scores = {}, {}
         for name in feed:
             batch[name] = feed[name][None]
-        names = self._outputs[POOLING in feed]
+        names = self._pooled_outputs if POOLING in feed else self._outputs
         for at, rows in enumerate(self._session.run(names, batch)):
             scores[names[at]] = rows[0]
         return scores
 
     def answer_batch(self, feeds: Sequence[Arrays]) -> list[Arrays]:
         batch = {name: _stacked([feed[name] for feed in feeds]) for name in feeds[0]}
-        names = self._outputs[POOLING in batch]
+        names = self._pooled_outputs if POOLING in batch else self._outputs
         return [
             dict(zip(names, own, strict=True)) for own in zip(*self._session.run(names, batch), strict=True)
         ]

@@ -110,7 +110,10 @@ def assess(
 
 
 def inherited(assessment: Assessment, warm_start: WarmStart) -> Assessment:
-    """The same scores, with an earlier model's calibration and distances."""
+    """The same scores, with an earlier model's calibration and distances.
+
+    Those of format 1 were measured along all directions, which moves them by under a tenth of their spread.
+    """
     scope = warm_start.scope
     limits = (scope.typical, scope.spread, scope.least_intent_probability) if scope else ()
     distances = limits or None

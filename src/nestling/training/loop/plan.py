@@ -88,7 +88,11 @@ def make_plan(
     usual *= network.passes * given.epoch_factor
     epochs = given.epochs or round(max(_LEAST_EPOCHS, usual) * encoder.passes)
     least = 0 if given.epochs else _LEAST_WARMUPS * (given.warmup or 0)
-    updates = math.ceil(to_read / batch_size) if to_read and not given.epochs else epochs * epoch
+    updates = (
+        math.ceil(given.epoch_factor * to_read / batch_size)
+        if to_read and not given.epochs
+        else epochs * epoch
+    )
     updates = given.updates or max(least, updates)
     last_updates = 0
     if split.is_held_out and examples < _FEW_EXAMPLES and given.learn_held_out:
