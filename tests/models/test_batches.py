@@ -8,6 +8,7 @@ import tiny
 from tqdm import tqdm
 
 import nestling
+from nestling.decoding.span_scores import LEAST_SCORE
 from nestling.runtime.parser import model_of
 
 GOLD = tiny.trees(tiny.ASSISTANT)
@@ -111,6 +112,14 @@ def test_the_spans_that_are_scored_grow_with_the_words_and_not_their_square(fold
     """A short text's are all its spans, and then the whole once more, for the root."""
     model = model_of(nestling.load(folder))
     assert len(model.graphs(next(model.pipeline.parse("oslo " * words)))["nodes"]) == scored
+
+
+@pytest.mark.parametrize("repeats", [1, 15])
+def test_the_graph_marks_the_nodes_that_python_would_find_likely(model, repeats):
+    opened = model_of(nestling.load(model))
+    scores = opened.graphs(next(opened.pipeline.parse("way to the party " * repeats)))
+    assert scores["likely"].any() and not scores["likely"][:, 0].any()
+    assert (scores["likely"] == (scores["nodes"] > LEAST_SCORE))[:, 1:].all()
 
 
 def test_a_short_texts_one_product_gives_the_scores_of_the_long_way(folder, monkeypatch):

@@ -75,6 +75,7 @@ def test_an_outlying_neuron_is_split_and_needs_no_scaling(tmp_path):
     block = torch.nn.Sequential(torch.nn.Linear(WIDTH, WIDTH), torch.nn.GELU(), torch.nn.Linear(WIDTH, WIDTH))
     states = torch.randn(1, 40, WIDTH)
     block[0].bias.data[7] = 20
+    block[0].bias.data[-10:] = -5  # as in an encoder, some neurons hardly fire
     with quietly():
         torch.onnx.export(
             block,
@@ -91,5 +92,6 @@ def test_an_outlying_neuron_is_split_and_needs_no_scaling(tmp_path):
     wanted = block(states)[0].detach().numpy()
     assert (Graphs({"block": tmp_path / "int8.onnx"})(request)["y"] - wanted).std() < 0.03 * wanted.std()
     stored = onnx.load(tmp_path / "int8.onnx").graph.initializer
-    assert [WIDTH, WIDTH + 5] in [weight.dims for weight in stored]
+    biases = [to_array(weight) for weight in stored if weight.name == "0.bias"]
+    assert biases[0].shape == (WIDTH,) and np.count_nonzero(biases[0] > 1) == 5
     assert not any(weight.name.endswith("/scales") for weight in stored)

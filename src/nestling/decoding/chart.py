@@ -20,6 +20,7 @@ from nestling.settings import Settings
 from nestling.tree import Label, Span
 
 KEPT_SPANS = "kept"  # a graph that scores only some spans lists them under this name
+LIKELY_NODES = "likely"  # an 8-bit graph that takes batches marks those above `LEAST_SCORE`
 
 _HIGHEST_SCORE = 70.0  # whose exponent, summed over classes, still fits float32
 _FEW_EXAMPLES = 200
@@ -68,7 +69,8 @@ class ChartDecoder:
         roots = (
             every_root if constraints.roots is None else every_root + constraints.root_mask(len(every_root))
         )
-        allowed = spans = SpanScores(len(words), scores["nodes"][:count], scores.get(KEPT_SPANS))
+        is_likely = scores[LIKELY_NODES][:count] if LIKELY_NODES in scores else None
+        allowed = spans = SpanScores(len(words), scores["nodes"][:count], scores.get(KEPT_SPANS), is_likely)
         if constraints.hints:
             allowed = spans = spans.with_bonuses(
                 (start, end, self._chains_with[label], self._gazetteer_bonus * (weight or 1))

@@ -11,7 +11,8 @@ from nestling.decoding.span_scores import Candidate, SpanScores, held_by, inner_
 from nestling.decoding.steps import Array
 
 _MOST_RIVALS = 32  # of the tree's own nodes
-_ROOT_MARGIN = 12.0  # below the best root; calibration reads log-odds about this far out
+_NEGLIGIBLE = 6.0  # a root this far below the doubt that the nodes leave adds nothing to it
+_LEAST_DOUBT = exp(-6)  # so roots count to 12 below the best, about as far as calibration reads log-odds
 _NODE = itemgetter(0, 1, 2)  # of a candidate
 
 
@@ -41,16 +42,17 @@ def log_posterior(grammar: Grammar, choice: Choice, rivals: Chains, roots: Array
             weight += _log_row(grammar.under(chain), inner)
         subtrees.append((start, end, chain, weight))
 
-    scores, rows, trees = roots.tolist(), {}, []
-    floor = max(scores) - _ROOT_MARGIN
+    scores, own = roots.tolist(), tree_score(grammar, choice, roots, spans)
+    rows = {grammar.below_root[choice.root]: (row := _log_row(grammar.under_root(choice.root), subtrees))}
+    doubt = 1 - exp(min(0.0, own - scores[choice.root] - row))  # under its own root
+    floor, trees = max(scores) + log(max(_LEAST_DOUBT, doubt)) - _NEGLIGIBLE, []
     for root, score in enumerate(scores):
         if score > floor or root == choice.root:
             if (context := grammar.below_root[root]) not in rows:
                 rows[context] = _log_row(grammar.contexts[context], subtrees)
             trees.append(score + rows[context])
     peak = max(trees)
-    total = peak + log(sum([exp(score - peak) for score in trees]))
-    return min(0.0, tree_score(grammar, choice, roots, spans) - total)
+    return min(0.0, own - peak - log(sum([exp(score - peak) for score in trees])))
 
 
 def _log_row(context: Context, subtrees: list[Candidate]) -> float:

@@ -13,8 +13,7 @@ import numpy as np
 
 from nestling.decoding.steps import BANNED, Array, integers
 
-# A node below this moves a probability by under 2%. NumPy is slow to convert a plain float.
-_LEAST_SCORE = np.array(-4, np.float32)
+LEAST_SCORE = -4.0  # a node below this moves a probability by under 2%
 _MOST_CANDIDATES, _CANDIDATES_A_WORD = 150, 2  # added up
 
 Candidate = tuple[int, int, int, float]  # start, end, class and score
@@ -48,12 +47,14 @@ def held_by(start: int, end: int, earlier: list[_Node]) -> list[_Node]:
 class SpanScores:
     """`nodes` is [spans, classes]. A graph that may drop spans lists those `kept`, unless it kept all."""
 
-    def __init__(self, length: int, nodes: Array, kept: Array | None = None) -> None:
+    def __init__(
+        self, length: int, nodes: Array, kept: Array | None = None, is_likely: Array | None = None
+    ) -> None:
         self.length, self.nodes, self.kept = length, nodes, kept
         self.most_candidates = _MOST_CANDIDATES + _CANDIDATES_A_WORD * length
         self._spans: list[int] = [] if kept is None else kept.tolist()
         self._rows = dict(zip(self._spans, range(len(nodes)), strict=True)) if self._spans else None
-        self.likely = self.above(_LEAST_SCORE)
+        self.likely = self.above(LEAST_SCORE) if is_likely is None else self._marked(is_likely)
 
     def of_span(self, start: int, end: int) -> Array:
         span = span_index(start, end)
@@ -65,13 +66,16 @@ class SpanScores:
         score: float = self.nodes.item(span if self._rows is None else self._rows[span], chain)
         return score
 
-    def above(self, floor: float | Array) -> list[Candidate]:
+    def above(self, floor: float) -> list[Candidate]:
+        is_above = self.nodes > floor  # of the whole, which is far quicker than of a slice
+        is_above[:, 0] = False
+        return self._marked(is_above)
+
+    def _marked(self, is_above: Array) -> list[Candidate]:
         """Inner ones first. If there are more than `most_candidates`, the best so many."""
         nodes, most = self.nodes, self.most_candidates
-        is_above = nodes > floor  # of the whole, which is far quicker than of a slice
-        is_above[:, 0] = False
         if len(nodes) > most and np.count_nonzero(is_above) > most:  # so that millions are not sorted
-            is_above &= nodes >= np.partition(nodes[:, 1:].max(1), -most)[-most]
+            is_above = is_above & (nodes >= np.partition(nodes[:, 1:].max(1), -most)[-most])
         found = is_above.ravel().nonzero()[0]
         if len(found) > most:
             found = found[np.argpartition(nodes.take(found), -most)[-most:]]

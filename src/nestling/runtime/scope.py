@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from statistics import NormalDist
 
@@ -29,10 +30,17 @@ class Scope:
 
     def distance(self, embedding: Array) -> float:
         """The logarithm of the Mahalanobis distance, which is about normal for real requests."""
-        offset = embedding - self.centre
-        along = offset.dot(self.whitening)
-        square = self.residual_precision * float(offset.dot(offset)) - float(along.dot(along))
+        along, (linear, constant) = embedding.dot(self.whitening), self._terms_of_centre
+        square = self.residual_precision * embedding.dot(embedding).item() - along.dot(along).item()
+        square += embedding.dot(linear).item() + constant
         return math.log(math.sqrt(abs(square)) + 1e-6)  # in format 1 the sign is the other way
+
+    @cached_property
+    def _terms_of_centre(self) -> tuple[Array, float]:
+        """Multiplied out, the square needs only `dot`, which starts far faster than NumPy's subtraction."""
+        centre = self.centre.astype(np.float64)
+        weighted = self.residual_precision * centre - self.whitening @ (centre @ self.whitening)
+        return (-2 * weighted).astype(np.float32), float(centre @ weighted)
 
     def with_limits(self, typical: float, spread: float, least_intent_probability: float = 0.0) -> Scope:
         return replace(

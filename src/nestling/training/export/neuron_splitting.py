@@ -16,6 +16,7 @@ from nestling.decoding.steps import Array
 _OUTLIERS, _MOST_COPIES = 8, 16
 _HEADROOM = 1.4  # of the ceiling, over the highest neuron past the outliers
 _LEAST_CEILING = 4.0  # so that a copy is silent while its neuron is in the GELU's bend
+_DIP = 0.17  # of a GELU below 0
 _GELU = ["Mul", "Mul"]  # as exported, along each first input, from its output back to its input
 
 
@@ -38,17 +39,20 @@ def split_outlying_neurons(
     neurons, shifts = map(list, zip(*copies, strict=True))
     stored = {weight.name: weight for weight in graph.initializer}
 
-    def extend(tensor: str, axis: int, less: Array | int = 0) -> None:
-        values = to_array(stored[tensor])
-        stored[tensor].CopyFrom(
-            from_array(np.concatenate([values, values.take(neurons, axis) - less], axis), tensor)
-        )
+    # The copies take the places of the quietest neurons, since an odd width slows the products.
+    reach = sum(np.linalg.norm(to_array(stored[product.input[1]]), axis=1) for product in products)
+    places = np.argsort(np.maximum(highs, _DIP) * reach, kind="stable")[: len(copies)]
+
+    def copy(tensor: str, axis: int, less: Array | int = 0) -> None:
+        values = to_array(stored[tensor]).copy()
+        values.swapaxes(0, axis)[places] = values.swapaxes(0, axis)[neurons] - less
+        stored[tensor].CopyFrom(from_array(values, tensor))
 
     _, weights, _, steps, _, _, bias = path[-1].input
-    extend(weights, 1)
+    copy(weights, 1)
     if stored[steps].dims:
-        extend(steps, 0)
-    extend(bias, 0, np.array(shifts, np.float32))
+        copy(steps, 0)
+    copy(bias, 0, np.array(shifts, np.float32))
     for product in products:
-        extend(product.input[1], 0)
+        copy(product.input[1], 0)
     return ceiling

@@ -27,7 +27,7 @@ _FLOAT_CHANNELS = 8
 _LEAST_TO_SCALE, _LEAST_TO_BYPASS = 3, 12  # the largest channel, against the largest past the outliers
 _SHARE_SCALED = 0.6  # the power of a channel's excess that its weights take over
 _LARGEST_PAIR = 127  # of neighbours in a column, whose products a CPU without VNNI adds in 16 bits
-_MOST_COARSENING = 2  # of a matrix's mean rounding error, for the sake of one step for all its columns
+_MOST_COARSENING = 3  # of a matrix's mean rounding error, for the sake of one step for all its columns
 _ONNX_RUNTIME = "com.microsoft"
 _OPSET_OF_ATTENTION = 23
 

@@ -30,6 +30,7 @@ from nestling.scoring import Prediction, is_right, score
 from nestling.training.calibration.assessment import Assessment, assess, inherited, measure_sharpness
 from nestling.training.calibration.out_of_scope import fit_scope
 from nestling.training.data.splits import Split, fingerprint
+from nestling.training.export.candidates import add_marks_of_likely_nodes
 from nestling.training.export.onnx_graphs import exchanges, export_graphs
 from nestling.training.export.quantisation import quantise
 from nestling.training.export.short_texts import add_branch_for_short_texts
@@ -73,6 +74,7 @@ def save_model(
             quantise(path, small[name], [own for own in typical if own.graph == name], network.takes_batches)
             if network.takes_batches:
                 add_branch_for_short_texts(small[name], pipeline.settings.span.hidden)
+                add_marks_of_likely_nodes(small[name], len(pipeline.schema.chains))
         parses = _parses(pipeline, Graphs(small), dev)
         if not loses_accuracy(dev, trained, predictions_of(pipeline, dev, parses)):
             graphs, precision, exported = small, "int8", parses
