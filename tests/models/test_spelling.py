@@ -5,10 +5,12 @@ import pytest
 import tiny
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers import Tokenizer
 
 import nestling
 from benchmarks.typos import misspelt, with_typo
 from nestling.decoding.spelling import Speller
+from nestling.runtime.parser import model_of
 
 SPELLER = Speller.learn(
     ["Weather", "the", "rain", "rain", "ruin", "größer"], ["whether", "Seattle", "sleep", "destiny", "дождь"]
@@ -78,3 +80,12 @@ def test_a_misspelt_time_gets_the_value_of_its_likeliest_correction(encoder, tmp
     assert value("drive tomorow") == value("drive tomorrow") is not None
     assert value("drive tusday") == value("drive tuesday") is not None
     assert [value(text) for text in ("drive tuesdays", "drive thuesday", "any nineth")] == [None] * 3
+
+
+def test_a_word_that_is_looked_up_whole_gets_the_tokenizers_own_subwords(model):
+    tokenizer = model_of(nestling.load(model)).pipeline.tokenizer
+    library = Tokenizer.from_str(tokenizer.tokenizer_json)
+    known = [word for word in library.get_vocab() if word.isalnum()]
+    assert len(known) > 10
+    for word in [*known, *map(str.upper, known), *(f"{word}zq" for word in known)]:
+        assert list(tokenizer.cut(word)) == library.encode(word, add_special_tokens=False).ids[:16]

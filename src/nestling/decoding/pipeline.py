@@ -160,7 +160,7 @@ class Pipeline:
             tree, ranking = self._intent_sets.choose(outline, words, scores["choices"], options, finished)
             return Parse(tree, ranking, scores[SENTENCE_EMBEDDING])
         tree, labels, probabilities = finished(outline), self.schema.roots, outline.root_probabilities
-        likeliest = max(probabilities, default=1.0)
+        likeliest = max(probabilities or (1.0,))
         if not (options.with_ranking or options.alternatives):
             return Parse(tree, [], scores[SENTENCE_EMBEDDING], likeliest)
         ranked = sorted(

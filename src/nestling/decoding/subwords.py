@@ -8,6 +8,9 @@ from functools import lru_cache
 from typing import Any, cast
 
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
+from tokenizers.normalizers import BertNormalizer
+from tokenizers.pre_tokenizers import BertPreTokenizer
 
 from nestling.decoding.steps import SUBWORD_IDS, Arrays, Subwords, Words, integers
 
@@ -93,6 +96,13 @@ class SubwordTokenizer:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True
         self._bare_spaces = {self._tokenizer.token_to_id(space) for space in _BARE_SPACES}
+        normaliser = self._tokenizer.normalizer
+        self._lowers_only = (  # what an uncased BERT does to a word of ASCII letters that it knows
+            isinstance(self._tokenizer.model, WordPiece)
+            and isinstance(self._tokenizer.pre_tokenizer, BertPreTokenizer)
+            and isinstance(normaliser, BertNormalizer)
+            and normaliser.lowercase
+        )
         self._remembered_cut = lru_cache(maxsize=2**15)(self.cut)
 
     def with_second(self, second: SubwordTokenizer | None) -> SubwordTokenizer:
@@ -120,6 +130,9 @@ class SubwordTokenizer:
         ]
 
     def cut(self, word: str) -> tuple[int, ...]:
+        is_plain = self._lowers_only and self.second is None and word.isascii() and word.isalnum()
+        if is_plain and (whole := self._tokenizer.token_to_id(word.lower())) is not None:
+            return (whole,)  # as below, but far sooner
         # Every word gets a space, whatever the text had: tokenised and raw text then read the same.
         cut = self._tokenizer.encode(" " + word, add_special_tokens=False)
         subwords = [subword for subword in cut.ids if subword not in self._bare_spaces]

@@ -36,6 +36,7 @@ def open_session(path: Path, device: Device = "cpu") -> Any:
     onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it keeps a plan for each shape, and texts have hundreds
     options.log_severity_level = 4  # failures are raised, and need no log line too
     if device not in _PROVIDERS:
         raise OptionError(f"the device is 'cpu' or 'cuda', not {device!r}")
