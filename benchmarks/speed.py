@@ -27,6 +27,7 @@ from nestling.training.networks.building import build
 from nestling.training.networks.padding import padded
 
 _BULK, _BATCH = 1000, 32  # texts
+_ROUNDS = 5
 
 
 def _token_ids(parser: nestling.Parser, texts: Sequence[str]) -> dict[str, Array]:
@@ -53,6 +54,12 @@ def _against_bare(taken: dict[str, float]) -> Result:
 
 def latency(bench: Bench) -> Result:
     """The default model, from text to tree, against one pass of each 8-bit export of its bare encoder."""
+    rounds = sorted((_latency_round(bench) for _ in range(_ROUNDS)), key=lambda own: own["ratio"])
+    return rounds[_ROUNDS // 2] | {"each_ratio": [round(own["ratio"], 3) for own in rounds]}
+
+
+def _latency_round(bench: Bench) -> Result:
+    """Each loads its models anew, since where their weights land in memory moves the time."""
     parser, texts = nestling.load(bench.model("top-span")), bench.texts(TOP.test)[::4]
     subwords, passes = (
         _token_ids(parser, texts),
