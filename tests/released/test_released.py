@@ -102,3 +102,13 @@ def test_a_stopped_rine_of_the_first_release_goes_on_without_tags(encoder, tmp_p
     torch.save(stored | {"format_version": 1}, state)
     train(config=config, resume=True)
     assert "Resuming after update 5" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("preset", ["rine-base", "seq2seq-base"])
+def test_a_stopped_paper_preset_keeps_the_first_releases_settings(preset, tmp_path):
+    begun = override_from_file(Settings(), files("nestling.settings") / f"presets/format-1/{preset}.toml")
+    stored = torch.load(FORMATS[0] / "stopped.checkpoint" / "state.pt")
+    (tmp_path / "model.checkpoint").mkdir()
+    torch.save(stored | {"settings": to_stored(begun)}, tmp_path / "model.checkpoint" / "state.pt")
+    assert resumed(preset_settings(preset), preset, Budget(), tmp_path / "model")[0] == begun
+    assert begun != preset_settings(preset)
