@@ -82,7 +82,9 @@ def _share_exact(folder: Path, texts: list[str]) -> float:
         return answer(network, [request])[0]
 
     def of_kept_spans(request: Request) -> Arrays:
-        kept = {KEPT_SPANS: model.graphs(request)[KEPT_SPANS]}
+        if (spans := model.graphs(request).get(KEPT_SPANS)) is None:  # a short text keeps them all
+            return of_all_spans(request)
+        kept = {KEPT_SPANS: spans}
         return network.as_exported(of_all_spans(request), kept) | kept
 
     def tree(text: str, scores: Callable[[Request], Arrays]) -> Tree:
