@@ -4,6 +4,8 @@ import math
 from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeVar
 
+import numpy as np
+
 from nestling.decoding.pipeline import Pipeline
 from nestling.settings import LSTM, released_keys
 from nestling.training.augmentation.slot_replacement import REPLACED_SHARE
@@ -31,6 +33,7 @@ _DRAWN_FOR_EACH_INTENT, _MOST_EPOCHS_OF_DRAWN = 1500, 20
 # On few templates at the full rate, the encoder forgets the words that they lack.
 _DRAWN_FOR_FULL_RATE, _LEAST_RATE_OF_DRAWN = 100_000, 0.2
 _MANY_EXAMPLES, _AUGMENTATION_WITH_MANY = 10_000, 0.25
+_FADING_AUGMENTATION = (500, 2000)  # examples, from all of it to none
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,11 @@ def make_plan(
     check_every = min(max(check_every, _LEAST_UPDATES_BETWEEN_CHECKS), max(epoch, updates // _LEAST_CHECKS))
     check_every = given.check_every or check_every
     strength = 1 if examples < _MANY_EXAMPLES else _AUGMENTATION_WITH_MANY
+    if settings.model != "span" and not schema.tools and not drawn:
+        # It blurs the cues that tell like intents apart, which many examples would teach.
+        strength = float(np.interp(examples, _FADING_AUGMENTATION, (1, 0)))
+    # Only by replacement do those families learn a value list.
+    replacing = max(strength, _AUGMENTATION_WITH_MANY * bool(pipeline.gazetteer.listed))
     learns_spans = settings.model == "span" and not schema.tools and not drawn
     head_learning_rate = encoder.head_learning_rate * network.head_rate_share
     return Plan(
@@ -110,7 +118,7 @@ def make_plan(
         learning_rate=_or(given.learning_rate, encoder.learning_rate * min(1, rate_of_drawn) ** drawn),
         head_learning_rate=_or(given.head_learning_rate, head_learning_rate),
         warmup=_or(given.warmup, min(_LONGEST_WARMUP, updates // _WARMUP_DIVISOR)),
-        slot_replacement=_or(augmentation.slot_replacement, REPLACED_SHARE * strength),
+        slot_replacement=_or(augmentation.slot_replacement, REPLACED_SHARE * replacing),
         word_masking=_or(augmentation.word_masking, network.masked_share * strength),
         spoken_form=_or(augmentation.spoken_form, _SPOKEN_SHARE * has_intents),
         check_every=check_every,
