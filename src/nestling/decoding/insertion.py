@@ -29,6 +29,8 @@ from nestling.tree import Label, Span, in_text_order
 # The input's markers: 0 is a subword of text, then a closing bracket, then each label's opening bracket.
 CLOSING_MARKER = 1
 FIRST_LABEL_MARKER = 2
+# An output that not every network has: the log-probabilities of a word's tags, [subwords, 2, labels].
+TAGS = "tags"
 
 
 class Item(NamedTuple):
@@ -53,6 +55,7 @@ class Partial(NamedTuple):
 
     inputs: Arrays
     sites: list[Site]
+    first_subwords: list[int]  # each word's position in the input
 
     def pointer_masks(self) -> tuple[Array, Array]:
         """Added to the pointers' scores: 0 where a node may start or end, else minus infinity."""
@@ -61,6 +64,10 @@ class Partial(NamedTuple):
             masks[0, [item.first for item in site.items]] = 0
             masks[1, [item.last for item in site.items]] = 0
         return masks[0], masks[1]
+
+
+def tagged_labels(schema: Schema) -> list[Label]:
+    return [label for label in schema.labels if label in schema.inner]
 
 
 class InsertionDecoder:
@@ -76,12 +83,14 @@ class InsertionDecoder:
         self.top_down = self.obeys_roots = settings.rine.order == "top-down"
         self.end_of_prediction = len(schema.labels)
         self._roots = integers([schema.index[root] for root in schema.roots])
+        self._tag_columns = {label: column for column, label in enumerate(tagged_labels(schema))}
         self._longest_chain = max(map(len, schema.chains), default=0)
 
     def partial(self, words: Words, nodes: Sequence[Span]) -> Partial:
         """Lay out the words with these nodes, which are in text order and include any root."""
         subwords, markers = [self._special_tokens.opening], [0]
         sites: list[Site] = []
+        first_subwords = []
         unopened = list(reversed(nodes))
 
         def add_marker(marker: int) -> None:
@@ -98,6 +107,7 @@ class InsertionDecoder:
                     add_children(label, start, word)
                     add_marker(CLOSING_MARKER)
                 else:
+                    first_subwords.append(first)
                     subwords.extend(words[word])
                     markers.extend([0] * len(words[word]))
                     word += 1
@@ -113,7 +123,7 @@ class InsertionDecoder:
             SUBWORD_IDS: integers([*subwords, self._special_tokens.closing]),
             "markers": integers([*markers, 0]),
         }
-        return Partial(inputs, sites)
+        return Partial(inputs, sites, first_subwords)
 
     def with_node(self, nodes: Sequence[Span], node: Span) -> tuple[Span, ...]:
         return in_text_order([*nodes, node] if self.top_down else [node, *nodes])
@@ -172,26 +182,41 @@ class InsertionDecoder:
     def _best_insertion(
         self, partial: Partial, nodes: Sequence[Span], scores: Arrays
     ) -> tuple[Span | None, float]:
-        """The likeliest label that fits somewhere, at its likeliest place; None ends the prediction."""
+        """The next node and its log-probability. None ends the prediction, if no likelier label fits."""
         labels = log_softmax(scores["labels"])
-        if partial.sites:
-            start_mask, end_mask = partial.pointer_masks()
-            starts = log_softmax(scores["starts"][: len(start_mask)] + start_mask).tolist()
-            ends = log_softmax(scores["ends"][: len(end_mask)] + end_mask).tolist()
-            stacked = Counter((node.start, node.end) for node in nodes)
-            for index in np.argsort(-labels, kind="stable"):
-                if index == self.end_of_prediction:
-                    break
-                label = self._schema.labels[index]
-                places = [
-                    (labels[index] + starts[first.first] + ends[last.last], first.start, last.end)
-                    for site in partial.sites
-                    for first, last in self._places(label, site, stacked)
-                ]
-                if places:
-                    score, start, end = max(places)
-                    return Span(label, start, end, probability(score)), score
-        return None, labels[self.end_of_prediction]
+        node, score, best = None, labels[self.end_of_prediction], -np.inf
+        if not partial.sites:
+            return node, score
+        start_mask, end_mask = partial.pointer_masks()
+        starts = log_softmax(scores["starts"][: len(start_mask)] + start_mask).tolist()
+        ends = log_softmax(scores["ends"][: len(end_mask)] + end_mask).tolist()
+        stacked = Counter((own.start, own.end) for own in nodes)
+        for index in np.argsort(-labels, kind="stable"):
+            if labels[index] < best or (index == self.end_of_prediction and node is None):
+                break
+            if index == self.end_of_prediction:
+                continue
+            label = self._schema.labels[index]
+            inside, opening = self._tags_of_words(label, partial, scores)
+            places = [
+                (own + opening[first.start] + inside[last.end - 1], first.start, last.end, own)
+                for site in partial.sites
+                for first, last in self._places(label, site, stacked)
+                for own in [labels[index] + starts[first.first] + ends[last.last]]
+            ]
+            if places and (place := max(places))[0] > best:
+                best, start, end, score = place
+                node = Span(label, start, end, probability(score))
+                if TAGS not in scores:
+                    break  # every label has the same pointers, so nothing else speaks for a less likely one
+        return node, score
+
+    def _tags_of_words(self, label: Label, partial: Partial, scores: Arrays) -> list[list[float]]:
+        """The log-probabilities that each word lies in a node of this label, and that it opens one."""
+        if TAGS not in scores or label not in self._tag_columns:
+            return [[0.0] * len(partial.first_subwords)] * 2
+        tags: list[list[float]] = scores[TAGS][partial.first_subwords, :, self._tag_columns[label]].T.tolist()
+        return tags
 
     def _places(
         self, label: Label, site: Site, stacked: Counter[tuple[int, int]]

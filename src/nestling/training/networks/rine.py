@@ -1,10 +1,9 @@
 """The RINE family's network: it reads a partial tree, and says what to insert and where."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nestling.decoding.insertion import InsertionDecoder
+from nestling.decoding.insertion import TAGS, InsertionDecoder
 from nestling.decoding.pipeline import Pipeline
 from nestling.decoding.steps import SENTENCE_EMBEDDING, SUBWORD_IDS, Arrays, Words, integers
 from nestling.errors import SettingsError
@@ -58,7 +57,10 @@ class RineNetwork(Network):
 
     def scores(self, subwords: Tensor, markers: Tensor) -> Tensors:
         """labels [batch, labels + 1]; starts and ends [batch, subwords], two heads' attention scores."""
-        return self._states_and_scores(subwords, markers)[1]
+        states, scores = self._states_and_scores(subwords, markers)
+        if self.tags is not None and self.decoder.top_down:  # bottom-up, a root has no tag to compete with
+            scores[TAGS] = self.tags.log_probabilities(states)
+        return scores
 
     def _states_and_scores(self, subwords: Tensor, markers: Tensor) -> tuple[Tensor, Tensors]:
         embedded = torch.where(
@@ -90,11 +92,10 @@ class RineNetwork(Network):
             innermost_first = outline.nodes[::-1]  # which the sort keeps among nodes on one span
             order = [*sorted(innermost_first, key=lambda node: (node.end, -node.start)), root]
         inserted: tuple[Span, ...] = ()
-        instances, first_subwords = [], self.encoder.tokenizer.special_tokens.around(words)["first"]
+        instances = []
         for step, node in enumerate([*order, None]):
             if not (node is root and self.decoder.top_down and len(self.schema.roots) == 1):
                 instance = self._instance(words, inserted, node, has_place=node is not root)
-                instance["first"] = np.flatnonzero(instance["markers"] == 0)[first_subwords]
                 to_come = [own for own in order[step:] if own is not root]
                 instances.append({**instance, "tagged": tagged(self.schema, to_come)})
             if node is not None:
@@ -112,7 +113,8 @@ class RineNetwork(Network):
             place[0] = next(item.first for item in items if item.start == node.start)
             place[1] = next(item.last for item in items if item.end == node.end)
         allowed = integers([mask == 0 for mask in partial.pointer_masks()]).T
-        return {**partial.inputs, "label": integers([label]), "place": integers(place), "allowed": allowed}
+        targets = {"label": integers([label]), "place": integers(place), "allowed": allowed}
+        return {**partial.inputs, **targets, "first": integers(partial.first_subwords)}
 
     def forward(self, batch: Tensors) -> Tensor:
         states, scores = self._states_and_scores(batch[SUBWORD_IDS], batch["markers"])

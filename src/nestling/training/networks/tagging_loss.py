@@ -1,6 +1,6 @@
 """Tags on each word. As a loss, they teach the encoder more of each example than a tree does.
 
-In use, they tell which of a long text's spans are worth scoring.
+In use, they tell which of a long text's spans are worth scoring, and which node RINE should insert.
 """
 
 from collections.abc import Iterable
@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from nestling.decoding.insertion import tagged_labels
 from nestling.decoding.steps import Array, integers
 from nestling.schema import Schema
 from nestling.training.networks.base import PADDING, Tensors, pick
@@ -21,7 +22,7 @@ _SHORT = 3  # words; such spans are always kept, since a value list may know wha
 
 
 def tag_rows(schema: Schema) -> list[tuple[str, Label]]:
-    return [*product(("inside", "opening"), _inner_labels(schema))]
+    return [*product(("inside", "opening"), tagged_labels(schema))]
 
 
 def tagged(schema: Schema, nodes: Iterable[Span]) -> Array:
@@ -29,15 +30,11 @@ def tagged(schema: Schema, nodes: Iterable[Span]) -> Array:
     return integers([(schema.index[node.label], node.start, node.end) for node in nodes]).reshape(-1, 3)
 
 
-def _inner_labels(schema: Schema) -> list[Label]:
-    return [label for label in schema.labels if label in schema.inner]
-
-
 class TaggingLoss(nn.Linear):
     """For each label: whether a word lies in such a node, and whether it opens one."""
 
     def __init__(self, width: int, schema: Schema) -> None:
-        self._labels = [schema.index[label] for label in _inner_labels(schema)]
+        self._labels = [schema.index[label] for label in tagged_labels(schema)]
         super().__init__(width, 2 * len(self._labels))
         self.bias.data[:] = -4
 
@@ -55,6 +52,10 @@ class TaggingLoss(nn.Linear):
         scores = self(pick(states, first)).float()
         wrong = nn.functional.binary_cross_entropy_with_logits(scores, tags.float(), reduction="none")
         return _SHARE_OF_LOSS * (wrong * (first != PADDING)[..., None]).sum()
+
+    def log_probabilities(self, states: Tensor) -> Tensor:
+        """[batch, subwords, 2, labels]: inside, then opening."""
+        return -nn.functional.softplus(-torch.stack(self(states).split(len(self._labels), 2), 2))
 
     def likely_spans(self, words: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
         """The indices of each text's likeliest spans, the whole text last. No text is padded.
