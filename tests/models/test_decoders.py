@@ -8,6 +8,7 @@ import tiny
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nestling.decoding.insertion import TAGS
 from nestling.decoding.steps import SENTENCE_EMBEDDING, Request, run
 from nestling.decoding.windows import decode_windows, windows
 from nestling.outline import Outline, outline_of
@@ -67,6 +68,30 @@ def test_insertion_ends_though_the_network_never_says_so(system, encoder):
     network.labels[-1].bias.data[pipeline.schema.index[NO_INTENT]] = -1e3
     [tree] = parse_all(network, pipeline, ["hi " * 80])
     assert 1 < len(list(tree.walk())) <= 65
+
+
+@pytest.mark.parametrize(
+    ("tags_are_for", "ending", "wanted"),
+    [
+        (None, 0.1, "[IN:GO [SL:A hi ] hi ]"),
+        ("A", 0.1, "[IN:GO hi [SL:A hi ] ]"),
+        ("B", 0.1, "[IN:GO hi [SL:B hi ] ]"),
+        ("B", 0.3, "[IN:GO hi [SL:B hi ] ]"),
+        ("B", 0.5, "[IN:GO hi hi ]"),
+    ],
+)
+def test_tags_settle_a_close_choice_of_node_but_not_the_end(tags_are_for, ending, wanted, encoder):
+    _, pipeline = untrained("top-down", ["[IN:GO [SL:A hi ] [SL:B hi ] ]"], encoder)
+    assert [label.name for label in pipeline.schema.labels] == ["GO", "A", "B"]
+    pointer = np.log([1, 1, 0.55, 0.45, 1, 1])  # the words stand within the special tokens and the root
+    first = {"labels": np.log([1e-9, 0.4, 0.2, ending]), "starts": pointer, "ends": pointer}
+    if tags_are_for:
+        first[TAGS] = np.full((6, 2, 2), np.log(0.01))
+        first[TAGS][3, :, "AB".index(tags_are_for)] = np.log(0.9)
+    last = {"labels": np.log([1e-9, 1e-9, 1e-9, 1]), "starts": np.zeros(8), "ends": np.zeros(8)}
+    answers = iter([first, last])
+    tree = run(pipeline.parse("hi hi"), lambda _: next(answers) | {SENTENCE_EMBEDDING: np.zeros(1)}).tree
+    assert [tree] == tiny.trees([wanted])
 
 
 @pytest.mark.parametrize("system", SYSTEMS)

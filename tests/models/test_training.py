@@ -181,6 +181,27 @@ def test_the_chosen_epochs_can_be_multiplied_and_the_dev_checks_spaced(encoder, 
     assert (longer["updates"], longer["check_every"]) == (3 * usual["updates"], 17)
 
 
+@pytest.mark.parametrize(
+    ("model", "count", "has_list", "replaced", "masked"),
+    [
+        ("rine", 500, False, 0.6, 0.12),
+        ("rine", 1250, False, 0.3, 0.06),
+        ("seq2seq", 2000, False, 0, 0),
+        ("rine", 2000, True, 0.15, 0),
+        ("span", 2000, False, 0.6, 0.12),
+    ],
+)
+def test_augmentation_fades_as_the_examples_grow(model, count, has_list, replaced, masked, encoder, tmp_path):
+    lines = "".join(f"    - go to [rome](place) {number}\n" for number in range(count))
+    listed = "- lookup: place\n  examples: |\n    - oslo\n" * has_list
+    (tmp_path / "nlu.yml").write_text(f"nlu:\n- intent: go\n  examples: |\n{lines}{listed}")
+    config = tiny.small(model=model, quantise=False, training={"updates": 10}) | {"augmentation": {}}
+    options = {"encoder": encoder(), "config": config, "dev": tiny.trees(["[IN:go go to [SL:place oslo ] ]"])}
+    nestling.train(tmp_path / "nlu.yml", output=tmp_path / "model", quiet=True, **options)
+    plan = manifest(tmp_path / "model")["training"]["plan"]
+    assert (plan["swap"], plan["hide"]) == pytest.approx((replaced, masked))
+
+
 def test_the_epochs_flag_overrides_a_number_of_updates(encoder, tmp_path):
     nestling.train(GOLD, output=tmp_path / "model", encoder=encoder(), config=tiny.SMALL, epochs=2)
     assert manifest(tmp_path / "model")["training"]["updates_run"] == 2
