@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 import tiny
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,6 +18,7 @@ from nestling.settings import Settings, override
 from nestling.training.export.onnx_graphs import exchanges
 from nestling.training.networks.building import build
 from nestling.training.networks.inference import answer, parse_all
+from nestling.training.networks.tagging_loss import tag_rows
 from nestling.tree import NO_INTENT, Label, Span
 
 SYSTEMS = {
@@ -92,6 +94,24 @@ def test_tags_settle_a_close_choice_of_node_but_not_the_end(tags_are_for, ending
     answers = iter([first, last])
     tree = run(pipeline.parse("hi hi"), lambda _: next(answers) | {SENTENCE_EMBEDDING: np.zeros(1)}).tree
     assert [tree] == tiny.trees([wanted])
+
+
+def test_a_node_starts_where_the_networks_tags_open_one_and_ends_inside_it(encoder):
+    network, pipeline = untrained("top-down", ["[IN:GO [SL:A hi ] [SL:B hi ] ]"], encoder)
+    # Words stand from position 2. Only the tags tell them apart, by rows that their loss trains.
+    rows = {(kind, label.name): row for row, (kind, label) in enumerate(tag_rows(pipeline.schema))}
+    tags = torch.full((1, 9, 4), -5.0)
+    tags[0, 3, rows["opening", "B"]], tags[0, 3:6, rows["inside", "B"]] = 5, torch.tensor([3, 4, 5])
+    network.tags.register_forward_hook(lambda *_: tags)
+    choices = iter([[-9, 0, 0, -9], [-9, -9, -9, 0]])
+
+    def undecided(request):
+        [scores] = answer(network, [request])
+        level = np.zeros_like(scores["starts"])
+        return scores | {"labels": np.array(next(choices), float), "starts": level, "ends": level}
+
+    tree = run(pipeline.parse("hi hi hi hi hi"), undecided).tree
+    assert [tree] == tiny.trees(["[IN:GO hi [SL:B hi hi hi ] hi ]"])
 
 
 @pytest.mark.parametrize("system", SYSTEMS)

@@ -191,6 +191,7 @@ class InsertionDecoder:
         starts = log_softmax(scores["starts"][: len(start_mask)] + start_mask).tolist()
         ends = log_softmax(scores["ends"][: len(end_mask)] + end_mask).tolist()
         stacked = Counter((own.start, own.end) for own in nodes)
+        items = [item for site in partial.sites for item in site.items]
         for index in np.argsort(-labels, kind="stable"):
             if labels[index] < best or (index == self.end_of_prediction and node is None):
                 break
@@ -198,6 +199,10 @@ class InsertionDecoder:
                 continue
             label = self._schema.labels[index]
             inside, opening = self._tags_of_words(label, partial, scores)
+            best_start = max(starts[item.first] + opening[item.start] for item in items)
+            best_end = max(ends[item.last] + inside[item.end - 1] for item in items)
+            if labels[index] + best_start + best_end < best:
+                continue  # without trying every pair of words
             places = [
                 (own + opening[first.start] + inside[last.end - 1], first.start, last.end, own)
                 for site in partial.sites
