@@ -105,9 +105,9 @@ def make_plan(
     check_every = min(max(check_every, _LEAST_UPDATES_BETWEEN_CHECKS), max(epoch, updates // _LEAST_CHECKS))
     check_every = given.check_every or check_every
     strength = 1 if examples < _MANY_EXAMPLES else _AUGMENTATION_WITH_MANY
-    if settings.model != "span" and not schema.tools and not drawn:
-        # It blurs the cues that tell like intents apart, which many examples would teach.
-        strength = float(np.interp(examples, _FADING_AUGMENTATION, (1, 0)))
+    if settings.model != "span" and not schema.tools:
+        # It blurs the cues that tell like intents apart, which many real examples would teach.
+        strength = min(strength, float(np.interp(examples * (1 - drawn), _FADING_AUGMENTATION, (1, 0))))
     # Only by replacement do those families learn a value list.
     replacing = max(strength, _AUGMENTATION_WITH_MANY * bool(pipeline.gazetteer.listed))
     learns_spans = settings.model == "span" and not schema.tools and not drawn
