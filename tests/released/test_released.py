@@ -1,6 +1,7 @@
 """What users stored in any format still opens. The fixtures are never changed or removed."""
 
 import json
+import random
 import shutil
 from functools import partial
 from importlib.resources import files
@@ -60,6 +61,21 @@ def test_a_stored_model_lends_all_its_weights_to_a_new_one(model, tmp_path):
     assert nestling.evaluate(parser, data).exact_match == 1
 
 
+def test_tags_that_a_stored_model_lacks_leave_none_of_its_trees_to_chance(tmp_path):
+    model, data = FORMATS[0] / "rine", FORMATS[0] / "examples.txt"
+    words, rng = " ".join(tree.text for tree in nestling.read(data)).split(), random.Random(0)
+    texts = [" ".join(rng.sample(words, 6)) for _ in range(100)]
+
+    def trees(seed):
+        config = {"training": {"updates": 1, "rate": 0, "head_rate": 0}, "quantise": False, "seed": seed}
+        parser = nestling.train(
+            data, dev=data, output=tmp_path / "new", init=model, config=config, quiet=True
+        )
+        return [str(parser.parse(text)) for text in texts]
+
+    assert trees(seed=0) == trees(seed=1)
+
+
 @pytest.mark.parametrize("format", FORMATS, ids=short_name)
 def test_a_stored_checkpoint_resumes(format, tmp_path, capsys):
     shutil.copytree(format / "stopped.checkpoint", tmp_path / "model.checkpoint")
@@ -104,11 +120,12 @@ def test_a_stopped_rine_of_the_first_release_goes_on_without_tags(encoder, tmp_p
     assert "Resuming after update 5" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("own", [{}, {"batch_size": 64}, {"batch_size": 128}])
 @pytest.mark.parametrize("preset", ["rine-base", "seq2seq-base"])
-def test_a_stopped_paper_preset_keeps_the_first_releases_settings(preset, tmp_path):
-    begun = override_from_file(Settings(), files("nestling.settings") / f"presets/format-1/{preset}.toml")
+def test_a_stopped_paper_preset_keeps_the_first_releases_settings(preset, own, tmp_path):
+    earlier = override_from_file(Settings(), files("nestling.settings") / f"presets/format-1/{preset}.toml")
+    begun, asked = (override(each, {"training": own}) for each in (earlier, preset_settings(preset)))
     stored = torch.load(FORMATS[0] / "stopped.checkpoint" / "state.pt")
     (tmp_path / "model.checkpoint").mkdir()
     torch.save(stored | {"settings": to_stored(begun)}, tmp_path / "model.checkpoint" / "state.pt")
-    assert resumed(preset_settings(preset), preset, Budget(), tmp_path / "model")[0] == begun
-    assert begun != preset_settings(preset)
+    assert resumed(asked, preset, Budget(), tmp_path / "model")[0] == begun != asked

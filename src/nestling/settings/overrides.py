@@ -31,7 +31,7 @@ def with_preset_as_begun(settings: Settings, preset: str, begun: Settings) -> Se
         return settings
     versions = preset_settings(preset), override_from_file(Settings(), path)
     own, stored, present, earlier = (_flattened(asdict(each)) for each in (settings, begun, *versions))
-    left = {key: earlier[key] for key in own if own[key] == present[key] != earlier[key]}
+    left = {key: earlier[key] for key in own if stored[key] != own[key] == present[key] != earlier[key]}
     return _validated(_nested(own | left)) if left.items() <= stored.items() else settings
 
 

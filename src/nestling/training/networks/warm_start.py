@@ -59,6 +59,9 @@ class WarmStart:
     def initialise_head(self, network: Network, schema: Schema) -> None:
         head = (named for named in network.named_parameters() if not named[0].startswith("encoder."))
         _copy(self.weights, head, network.rows(self.manifest.schema), network.rows(schema))
+        tags = getattr(network, "tags", None)
+        if tags is not None and "tags.weight" not in self.weights:
+            torch.nn.init.zeros_(tags.weight)  # or random tags would overrule what it has learnt
 
 
 @torch.no_grad()
