@@ -73,10 +73,6 @@ SHORT_LSTM = SUPPORTED | {
 }
 
 
-def _long_rine(epochs: int) -> dict[str, Any]:
-    return {"model": "rine", "training": {"epochs": epochs}}
-
-
 def _domain_rows(domain: str, at_25: str, at_500: str) -> dict[str, Row]:
     few = _few(domain, 25)
     return {
@@ -159,8 +155,6 @@ ROWS = {
     "top-span-lstm-edges": Row(
         "papers", TOP, SHORT_LSTM | {"span": {"edges": True}}, "span-lstm", "81.8, F1 93.63"
     ),
-    "weather-500-rine-long": Row("papers", _many("weather"), _long_rine(18), paper="87.80 on roberta-base"),
-    "reminder-500-rine-long": Row("papers", _many("reminder"), _long_rine(8), paper="80.30 on roberta-base"),
     "weather-25-rine-bottom-up": Row("papers", WEATHER, {"model": "rine", "rine": {"order": "bottom-up"}}),
     "reminder-25-seq2seq": Row("papers", REMINDER, {"model": "seq2seq"}, same_updates_as="reminder-25-rine"),
     "snips-span": Row("slots", SNIPS, paper="91.0, F1 96.1"),
