@@ -110,6 +110,11 @@ class Schema:
         return frozenset(label for chain in self.chains for label in chain)
 
     @cached_property
+    def tagged_labels(self) -> tuple[Label, ...]:
+        """The inner labels, in the order of a network's tags."""
+        return tuple(label for label in self.labels if label in self.inner)
+
+    @cached_property
     def nesting(self) -> frozenset[tuple[Kind | None, Kind | None]]:
         """Which kinds may hold which."""
         return frozenset((parent.kind, child.kind) for parent, child in self.links)

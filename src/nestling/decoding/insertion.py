@@ -66,10 +66,6 @@ class Partial(NamedTuple):
         return masks[0], masks[1]
 
 
-def tagged_labels(schema: Schema) -> list[Label]:
-    return [label for label in schema.labels if label in schema.inner]
-
-
 class InsertionDecoder:
     """Top-down, a new node wraps bare words; bottom-up, it wraps whatever has no parent yet."""
 
@@ -83,7 +79,7 @@ class InsertionDecoder:
         self.top_down = self.obeys_roots = settings.rine.order == "top-down"
         self.end_of_prediction = len(schema.labels)
         self._roots = integers([schema.index[root] for root in schema.roots])
-        self._tag_columns = {label: column for column, label in enumerate(tagged_labels(schema))}
+        self._tag_columns = {label: column for column, label in enumerate(schema.tagged_labels)}
         self._longest_chain = max(map(len, schema.chains), default=0)
 
     def partial(self, words: Words, nodes: Sequence[Span]) -> Partial:

@@ -10,7 +10,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from nestling.decoding.insertion import tagged_labels
 from nestling.decoding.steps import Array, integers
 from nestling.schema import Schema
 from nestling.training.networks.base import PADDING, Tensors, pick
@@ -22,7 +21,7 @@ _SHORT = 3  # words; such spans are always kept, since a value list may know wha
 
 
 def tag_rows(schema: Schema) -> list[tuple[str, Label]]:
-    return [*product(("inside", "opening"), tagged_labels(schema))]
+    return [*product(("inside", "opening"), schema.tagged_labels)]
 
 
 def tagged(schema: Schema, nodes: Iterable[Span]) -> Array:
@@ -34,7 +33,7 @@ class TaggingLoss(nn.Linear):
     """For each label: whether a word lies in such a node, and whether it opens one."""
 
     def __init__(self, width: int, schema: Schema) -> None:
-        self._labels = [schema.index[label] for label in tagged_labels(schema)]
+        self._labels = [schema.index[label] for label in schema.tagged_labels]
         super().__init__(width, 2 * len(self._labels))
         self.bias.data[:] = -4
 
