@@ -1,7 +1,7 @@
 """The RINE family's decoder: the partial tree is the input, and each step inserts one node."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -50,6 +50,31 @@ class Site(NamedTuple):
     items: list[Item]
 
 
+class Place(NamedTuple):
+    """The ends of a run of items."""
+
+    first: Item
+    last: Item
+
+
+class Pointers(NamedTuple):
+    """The log-probabilities that a node starts, and that it ends, at each position of the input."""
+
+    starts: list[float]
+    ends: list[float]
+
+    @property
+    def highest(self) -> float:
+        """No place scores more."""
+        return max(self.starts) + max(self.ends)
+
+    def score(self, place: Place) -> float:
+        return self.starts[place.first.first] + self.ends[place.last.last]
+
+    def likeliest(self, places: Iterable[Place]) -> Place | None:
+        return max(places, key=lambda own: (self.score(own), own.first.start, own.last.end), default=None)
+
+
 class Partial(NamedTuple):
     """A tree being built, as the network reads it, and where the next node may go."""
 
@@ -64,6 +89,10 @@ class Partial(NamedTuple):
             masks[0, [item.first for item in site.items]] = 0
             masks[1, [item.last for item in site.items]] = 0
         return masks[0], masks[1]
+
+    def pointers(self, scores: Arrays) -> Pointers:
+        masked = zip((scores["starts"], scores["ends"]), self.pointer_masks(), strict=True)
+        return Pointers(*(log_softmax(own[: len(mask)] + mask).tolist() for own, mask in masked))
 
 
 class InsertionDecoder:
@@ -183,53 +212,47 @@ class InsertionDecoder:
         node, score, best = None, labels[self.end_of_prediction], -np.inf
         if not partial.sites:
             return node, score
-        start_mask, end_mask = partial.pointer_masks()
-        starts = log_softmax(scores["starts"][: len(start_mask)] + start_mask).tolist()
-        ends = log_softmax(scores["ends"][: len(end_mask)] + end_mask).tolist()
+        pointers = partial.pointers(scores)
         stacked = Counter((own.start, own.end) for own in nodes)
-        items = [item for site in partial.sites for item in site.items]
         for index in np.argsort(-labels, kind="stable"):
             if labels[index] < best or (index == self.end_of_prediction and node is None):
                 break
             if index == self.end_of_prediction:
                 continue
             label = self._schema.labels[index]
-            inside, opening = self._tags_of_words(label, partial, scores)
-            best_start = max(starts[item.first] + opening[item.start] for item in items)
-            best_end = max(ends[item.last] + inside[item.end - 1] for item in items)
-            if labels[index] + best_start + best_end < best:
+            guided = self._guided_by_tags(pointers, label, partial, scores)
+            if labels[index] + guided.highest < best:
                 continue  # without trying every pair of words
-            places = [
-                (own + opening[first.start] + inside[last.end - 1], first.start, last.end, own)
-                for site in partial.sites
-                for first, last in self._places(label, site, stacked)
-                for own in [labels[index] + starts[first.first] + ends[last.last]]
-            ]
-            if places and (place := max(places))[0] > best:
-                best, start, end, score = place
-                node = Span(label, start, end, probability(score))
+            places = (place for site in partial.sites for place in self._places(label, site, stacked))
+            place = guided.likeliest(places)
+            if place and labels[index] + guided.score(place) > best:
+                best, score = labels[index] + guided.score(place), labels[index] + pointers.score(place)
+                node = Span(label, place.first.start, place.last.end, probability(score))
                 if TAGS not in scores:
                     break  # every label has the same pointers, so nothing else speaks for a less likely one
         return node, score
 
-    def _tags_of_words(self, label: Label, partial: Partial, scores: Arrays) -> list[list[float]]:
-        """The log-probabilities that each word lies in a node of this label, and that it opens one."""
+    def _guided_by_tags(self, pointers: Pointers, label: Label, partial: Partial, scores: Arrays) -> Pointers:
+        """A node's first word should open a node of this label, and its last word should lie in one."""
         if TAGS not in scores or label not in self._tag_columns:
-            return [[0.0] * len(partial.first_subwords)] * 2
-        tags: list[list[float]] = scores[TAGS][partial.first_subwords, :, self._tag_columns[label]].T.tolist()
-        return tags
+            return pointers
+        inside, opening = scores[TAGS][partial.first_subwords, :, self._tag_columns[label]].T.tolist()
+        starts, ends = map(list, pointers)
+        for site in partial.sites:
+            for item in site.items:
+                starts[item.first] += opening[item.start]
+                ends[item.last] += inside[item.end - 1]
+        return Pointers(starts, ends)
 
-    def _places(
-        self, label: Label, site: Site, stacked: Counter[tuple[int, int]]
-    ) -> Iterator[tuple[Item, Item]]:
-        """The first and last item of each run that this label may wrap."""
+    def _places(self, label: Label, site: Site, stacked: Counter[tuple[int, int]]) -> Iterator[Place]:
+        """Each run that this label may wrap."""
         fits = [item.label is None or self._schema.allows(label, item.label) for item in site.items]
         if site.parent is None and label in self._schema.roots and all(fits):
-            yield site.items[0], site.items[-1]
+            yield Place(site.items[0], site.items[-1])
         if label in self._schema.inner if site.parent is None else self._schema.allows(site.parent, label):
             for index, first in enumerate(site.items):
                 for last, fit in zip(site.items[index:], fits[index:], strict=True):
                     if not fit:
                         break
                     if stacked[first.start, last.end] < self._longest_chain:
-                        yield first, last
+                        yield Place(first, last)
