@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import nestling
-from benchmarks.record import Result, commit, stopwatch
+from benchmarks.record import Result, commit, read_result, stopwatch
 from benchmarks.robustness import scope_figures, spoken_exact_match
 from benchmarks.rows import ROWS
 from benchmarks.validity import unconstrained_validity
@@ -62,7 +62,10 @@ class Bench:
         row = ROWS[name]
         if row.same_updates_as is None:
             return row.config
-        updates = read_manifest(self.model(row.same_updates_as)).training["updates_run"]
+        if recorded := read_result(row.same_updates_as):  # which spares hours of training that row again
+            updates = recorded["updates"]
+        else:
+            updates = read_manifest(self.model(row.same_updates_as)).training["updates_run"]
         length = {"updates": updates, "patience": updates, "check_every": math.ceil(updates / _CHECKS)}
         return {**row.config, "training": row.config.get("training", {}) | length}
 

@@ -58,6 +58,15 @@ def test_a_row_is_trained_scored_and_described(encoder, tmp_path, monkeypatch):
     assert (result["rows"], result["exact_match_before_export"], result["settings"]["seed"]) == (10, 1, 0)
 
 
+def test_a_row_takes_its_length_from_a_recorded_one_without_training_it(encoder, tmp_path, monkeypatch):
+    (tmp_path / "all.txt").write_text("\n".join(tiny.ASSISTANT))
+    (tmp_path / "other.json").write_text('{"updates": 3}')
+    monkeypatch.setattr("benchmarks.record.RESULTS", tmp_path)
+    data, config = Data(("all.txt",), ("all.txt",), "all.txt"), tiny.small(encoder=str(encoder()))
+    monkeypatch.setitem(ROWS, "own", Row("", data, config, same_updates_as="other"))
+    assert Bench(tmp_path, tmp_path / "runs", seed=0).accuracy("own")["updates"] == 3
+
+
 def test_a_trial_stops_early_and_can_use_a_stand_in(encoder, tmp_path, monkeypatch):
     (tmp_path / "all.txt").write_text("\n".join(tiny.ASSISTANT))
     licensed, stand_in = Data(("a",), ("b",), "c"), Data(("all.txt",), ("all.txt",), "all.txt")
