@@ -23,7 +23,7 @@ SYSTEMS = {
     ),
     "rine-bert": ("bert", {"model": "rine"}),
     "rine-roberta-bottom-up": ("roberta", {"model": "rine", "rine": {"order": "bottom-up"}}),
-    "rine-xlm-roberta": ("xlm-roberta", {"model": "rine", "rine": {"heads": [1, 2]}}),
+    "rine-xlm-roberta": ("xlm-roberta", {"model": "rine", "rine": {"heads": [1, 2], "end_pointer": "last"}}),
     "rine-distilbert": ("distilbert", {"model": "rine"}),
     "seq2seq-bert": ("bert", {"model": "seq2seq"}),
 }

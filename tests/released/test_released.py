@@ -107,14 +107,14 @@ def test_a_stopped_tiny_model_keeps_what_the_first_release_had_begun(stopped, tm
     assert resumed(preset_settings("tiny"), "tiny", Budget(), tmp_path / "model")[0] == wanted
 
 
-def test_a_stopped_rine_of_the_first_release_goes_on_without_tags(encoder, tmp_path, monkeypatch, capsys):
+def test_a_stopped_rine_of_the_first_release_goes_on_as_it_began(encoder, tmp_path, monkeypatch, capsys):
     config = tiny.small(model="rine", encoder=str(encoder()), training={"updates": 5})
     train = partial(nestling.train, FORMATS[0] / "examples.txt", output=tmp_path / "model")
     with monkeypatch.context() as patch:
         patch.setattr(Checkpoint, "discard", lambda _: None)
-        train(config=config | {"rine": {"tagging_loss": False}})
+        train(config=config | {"rine": {"tagging_loss": False, "end_pointer": "last"}})
     stored = torch.load(state := tmp_path / "model.checkpoint" / "state.pt")
-    del stored["settings"]["rine"]["tagging_loss"]
+    del stored["settings"]["rine"]["tagging_loss"], stored["settings"]["rine"]["end_pointer"]
     torch.save(stored | {"format_version": 1}, state)
     train(config=config, resume=True)
     assert "Resuming after update 5" in capsys.readouterr().err

@@ -34,12 +34,12 @@ TAGS = "tags"
 
 
 class Item(NamedTuple):
-    """A word or a node of the partial tree: its words, and its first and last position in the input."""
+    """A word or a node of the partial tree: its words, and where in the input the two pointers find it."""
 
     start: int
     end: int
-    first: int
-    last: int
+    start_position: int
+    end_position: int
     label: Label | None
 
 
@@ -69,7 +69,7 @@ class Pointers(NamedTuple):
         return max(self.starts) + max(self.ends)
 
     def score(self, place: Place) -> float:
-        return self.starts[place.first.first] + self.ends[place.last.last]
+        return self.starts[place.first.start_position] + self.ends[place.last.end_position]
 
     def likeliest(self, places: Iterable[Place]) -> Place | None:
         return max(places, key=lambda own: (self.score(own), own.first.start, own.last.end), default=None)
@@ -86,8 +86,8 @@ class Partial(NamedTuple):
         """Added to the pointers' scores: 0 where a node may start or end, else minus infinity."""
         masks = np.full((2, len(self.inputs[SUBWORD_IDS])), -np.inf, np.float32)
         for site in self.sites:
-            masks[0, [item.first for item in site.items]] = 0
-            masks[1, [item.last for item in site.items]] = 0
+            masks[0, [item.start_position for item in site.items]] = 0
+            masks[1, [item.end_position for item in site.items]] = 0
         return masks[0], masks[1]
 
     def pointers(self, scores: Arrays) -> Pointers:
@@ -106,6 +106,7 @@ class InsertionDecoder:
         self._schema = schema
         self._special_tokens = special_tokens
         self.top_down = self.obeys_roots = settings.rine.order == "top-down"
+        self._end_offset = 0 if settings.rine.end_pointer == "after" else -1
         self.end_of_prediction = len(schema.labels)
         self._roots = integers([schema.index[root] for root in schema.roots])
         self._tag_columns = {label: column for column, label in enumerate(schema.tagged_labels)}
@@ -136,7 +137,7 @@ class InsertionDecoder:
                     subwords.extend(words[word])
                     markers.extend([0] * len(words[word]))
                     word += 1
-                items.append(Item(start, word, first, len(subwords) - 1, label))
+                items.append(Item(start, word, first, len(subwords) + self._end_offset, label))
             if self.top_down:
                 runs = groupby(items, key=lambda item: item.label is None)
                 sites.extend(Site(parent, list(run)) for is_bare, run in runs if is_bare)
@@ -240,8 +241,8 @@ class InsertionDecoder:
         starts, ends = map(list, pointers)
         for site in partial.sites:
             for item in site.items:
-                starts[item.first] += opening[item.start]
-                ends[item.last] += inside[item.end - 1]
+                starts[item.start_position] += opening[item.start]
+                ends[item.end_position] += inside[item.end - 1]
         return Pointers(starts, ends)
 
     def _places(self, label: Label, site: Site, stacked: Counter[tuple[int, int]]) -> Iterator[Place]:

@@ -99,6 +99,6 @@ def _shape_of(initial: Settings) -> Settings:
         initial.encoder,
         span=SpanSettings(span.hidden, span.second_encoder, neighbours=span.neighbours, edges=span.edges),
         lstm=LstmSettings(lstm.embedding, lstm.hidden, lstm.layers),
-        rine=RineSettings(initial.rine.order, initial.rine.heads),
+        rine=RineSettings(initial.rine.order, initial.rine.heads, initial.rine.end_pointer),
         seq2seq=initial.seq2seq,
     )

@@ -99,6 +99,7 @@ class LstmSettings:
 class RineSettings:
     order: Literal["top-down", "bottom-up"] = "top-down"
     heads: tuple[Index, Index] = (0, 1)
+    end_pointer: Literal["after", "last"] = "after"
     tagging_loss: bool = True
 
 

@@ -90,8 +90,8 @@ def to_stored(settings: Settings) -> dict[str, Any]:
 def from_stored(stored: Mapping[str, Any]) -> Settings:
     """They were checked before they were stored. Within one format, an unknown one has no part in parsing."""
     flat = {PRESENT_SPELLINGS.get(key, key): value for key, value in _flattened(stored).items()}
-    if flat.get("model") == "rine":
-        flat.setdefault("rine.tagging_loss", False)  # the first release had none
+    if flat.get("model") == "rine":  # as in the first release, which stored neither
+        flat = {"rine.tagging_loss": False, "rine.end_pointer": "last"} | flat
     if unknown := sorted(flat.keys() - _KEYS):
         message = "stored settings of a later release are passed over (%s); upgrade Nestling to use them"
         logging.getLogger("nestling").warning(message, ", ".join(unknown))

@@ -122,9 +122,11 @@ def resumed(settings: Settings, preset: str | None, budget: Budget, model: Path)
         with suppress(Exception):  # `load` says what is wrong with one
             stored = torch.load(folder / _STATE, map_location="cpu", weights_only=True, mmap=True)
             begun = from_stored(stored["settings"])
-            # An earlier release had other presets, another default encoder, and no tags for RINE.
+            # An earlier release had other presets, another default encoder, and other defaults for RINE.
             if begun.model == "rine" and not begun.rine.tagging_loss:
                 settings = replace(settings, rine=replace(settings.rine, tagging_loss=False))
+            if begun.rine.end_pointer == "last":
+                settings = replace(settings, rine=replace(settings.rine, end_pointer="last"))
             if folder == _folder_of(model) or settings.distillation.teacher_encoder is None:
                 settings = with_preset_as_begun(settings, preset, begun) if preset else settings
                 if settings.encoder == AUTO and begun.encoder == SENTENCE_ENCODER:

@@ -110,8 +110,8 @@ class RineNetwork(Network):
         place = [PADDING, PADDING]
         if node is not None and (has_place or not self.decoder.top_down):
             items = [item for site in partial.sites for item in site.items]
-            place[0] = next(item.first for item in items if item.start == node.start)
-            place[1] = next(item.last for item in items if item.end == node.end)
+            place[0] = next(item.start_position for item in items if item.start == node.start)
+            place[1] = next(item.end_position for item in items if item.end == node.end)
         allowed = integers([mask == 0 for mask in partial.pointer_masks()]).T
         targets = {"label": integers([label]), "place": integers(place), "allowed": allowed}
         return {**partial.inputs, **targets, "first": integers(partial.first_subwords)}
