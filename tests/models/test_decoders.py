@@ -86,11 +86,24 @@ def test_tags_settle_a_close_choice_of_node_but_not_the_end(tags_are_for, ending
     _, pipeline = untrained("top-down", ["[IN:GO [SL:A hi ] [SL:B hi ] ]"], encoder)
     assert [label.name for label in pipeline.schema.labels] == ["GO", "A", "B"]
     pointer = np.log([1, 1, 0.55, 0.45, 1, 1])  # the words stand within the special tokens and the root
-    first = {"labels": np.log([1e-9, 0.4, 0.2, ending]), "starts": pointer, "ends": pointer}
+    first = {"labels": np.log([1e-9, 0.4, 0.2, ending]), "starts": pointer, "ends": np.roll(pointer, 1)}
     if tags_are_for:
         first[TAGS] = np.full((6, 2, 2), np.log(0.01))
         first[TAGS][3, :, "AB".index(tags_are_for)] = np.log(0.9)
     last = {"labels": np.log([1e-9, 1e-9, 1e-9, 1]), "starts": np.zeros(8), "ends": np.zeros(8)}
+    answers = iter([first, last])
+    tree = run(pipeline.parse("hi hi"), lambda _: next(answers) | {SENTENCE_EMBEDDING: np.zeros(1)}).tree
+    assert [tree] == tiny.trees([wanted])
+
+
+@pytest.mark.parametrize(
+    ("end_pointer", "wanted"), [("after", "[IN:GO [SL:A hi ] hi ]"), ("last", "[IN:GO [SL:A hi hi ] ]")]
+)
+def test_the_end_pointer_marks_what_follows_a_node_or_its_last_word(end_pointer, wanted, encoder):
+    _, pipeline = untrained("top-down", [wanted], encoder, rine={"end_pointer": end_pointer})
+    first_word, second_word = 9 * np.eye(6)[2:4]
+    first = {"labels": np.array([-9.0, 0, -9]), "starts": first_word, "ends": second_word}
+    last = {"labels": np.array([-9.0, -9, 0]), "starts": np.zeros(8), "ends": np.zeros(8)}
     answers = iter([first, last])
     tree = run(pipeline.parse("hi hi"), lambda _: next(answers) | {SENTENCE_EMBEDDING: np.zeros(1)}).tree
     assert [tree] == tiny.trees([wanted])
