@@ -1,6 +1,6 @@
 """Whatever a network says, decoding ends, in a tree that the schema allows."""
 
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -38,6 +38,14 @@ def untrained(system, lines, encoder, **changes):
     settings = override(Settings(encoder=str(encoder())), tiny.small(**SYSTEMS[system], **changes))
     network, pipeline = build(settings, schema, " ".join(tree.text for tree in gold).split())
     return network.eval(), pipeline
+
+
+def inserted(pipeline, text, *steps):
+    """The tree from a RINE network that gives these scores, one for each step, and then ends."""
+    level = np.zeros(len(text) + 2 * len(steps) + 4)
+    ending = {"labels": np.array([-20.0] * len(pipeline.schema.labels) + [0]), "starts": level, "ends": level}
+    answers = iter([*steps, ending])
+    return run(pipeline.parse(text), lambda _: next(answers) | {SENTENCE_EMBEDDING: np.zeros(1)}).tree
 
 
 @pytest.mark.parametrize("lines", [tiny.ASSISTANT, tiny.ENTITIES], ids=["assistant", "entities"])
@@ -90,10 +98,7 @@ def test_tags_settle_a_close_choice_of_node_but_not_the_end(tags_are_for, ending
     if tags_are_for:
         first[TAGS] = np.full((6, 2, 2), np.log(0.01))
         first[TAGS][3, :, "AB".index(tags_are_for)] = np.log(0.9)
-    last = {"labels": np.log([1e-9, 1e-9, 1e-9, 1]), "starts": np.zeros(8), "ends": np.zeros(8)}
-    answers = iter([first, last])
-    tree = run(pipeline.parse("hi hi"), lambda _: next(answers) | {SENTENCE_EMBEDDING: np.zeros(1)}).tree
-    assert [tree] == tiny.trees([wanted])
+    assert [inserted(pipeline, "hi hi", first)] == tiny.trees([wanted])
 
 
 @pytest.mark.parametrize(
@@ -103,10 +108,19 @@ def test_the_end_pointer_marks_what_follows_a_node_or_its_last_word(end_pointer,
     _, pipeline = untrained("top-down", [wanted], encoder, rine={"end_pointer": end_pointer})
     first_word, second_word = 9 * np.eye(6)[2:4]
     first = {"labels": np.array([-9.0, 0, -9]), "starts": first_word, "ends": second_word}
-    last = {"labels": np.array([-9.0, -9, 0]), "starts": np.zeros(8), "ends": np.zeros(8)}
-    answers = iter([first, last])
-    tree = run(pipeline.parse("hi hi"), lambda _: next(answers) | {SENTENCE_EMBEDDING: np.zeros(1)}).tree
-    assert [tree] == tiny.trees([wanted])
+    assert [inserted(pipeline, "hi hi", first)] == tiny.trees([wanted])
+
+
+def test_a_node_wraps_the_likeliest_run_of_words(encoder):
+    _, pipeline = untrained("top-down", ["[IN:GO [SL:A hi ] hi ]"], encoder)
+    rng, length = np.random.default_rng(0), 6
+    for starts, ends in rng.normal(size=(50, 2, length + 4)):  # words stand from position 2
+        first, end = max(
+            combinations(range(length + 1), 2), key=lambda own: starts[own[0] + 2] + ends[own[1] + 2]
+        )
+        step = {"labels": np.array([-9.0, 0, -9]), "starts": starts, "ends": ends}
+        wanted = f"[IN:GO {'hi ' * first}[SL:A {'hi ' * (end - first)}] {'hi ' * (length - end)}]"
+        assert [inserted(pipeline, " ".join(["hi"] * length), step)] == tiny.trees([wanted])
 
 
 def test_a_node_starts_where_the_networks_tags_open_one_and_ends_inside_it(encoder):

@@ -1,5 +1,6 @@
 """The RINE family's decoder: the partial tree is the input, and each step inserts one node."""
 
+from bisect import insort
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -223,11 +224,11 @@ class InsertionDecoder:
             label = self._schema.labels[index]
             guided = self._guided_by_tags(pointers, label, partial, scores)
             if labels[index] + guided.highest < best:
-                continue  # without trying every pair of words
-            places = (place for site in partial.sites for place in self._places(label, site, stacked))
+                continue  # without trying its places
+            places = (place for site in partial.sites for place in self._places(label, site, stacked, guided))
             place = guided.likeliest(places)
-            if place and labels[index] + guided.score(place) > best:
-                best, score = labels[index] + guided.score(place), labels[index] + pointers.score(place)
+            if place and (guided_score := labels[index] + guided.score(place)) > best:
+                best, score = guided_score, labels[index] + pointers.score(place)
                 node = Span(label, place.first.start, place.last.end, probability(score))
                 if TAGS not in scores:
                     break  # every label has the same pointers, so nothing else speaks for a less likely one
@@ -245,15 +246,21 @@ class InsertionDecoder:
                 ends[item.end_position] += inside[item.end - 1]
         return Pointers(starts, ends)
 
-    def _places(self, label: Label, site: Site, stacked: Counter[tuple[int, int]]) -> Iterator[Place]:
-        """Each run that this label may wrap."""
+    def _places(
+        self, label: Label, site: Site, stacked: Counter[tuple[int, int]], pointers: Pointers
+    ) -> Iterator[Place]:
+        """Runs that this label may wrap: of those that end at one item, only the likeliest."""
         fits = [item.label is None or self._schema.allows(label, item.label) for item in site.items]
         if site.parent is None and label in self._schema.roots and all(fits):
             yield Place(site.items[0], site.items[-1])
         if label in self._schema.inner if site.parent is None else self._schema.allows(site.parent, label):
-            for index, first in enumerate(site.items):
-                for last, fit in zip(site.items[index:], fits[index:], strict=True):
-                    if not fit:
-                        break
+            firsts: list[Item] = []  # the likeliest is last
+            for last, fit in zip(site.items, fits, strict=True):
+                if not fit:
+                    firsts.clear()
+                    continue
+                insort(firsts, last, key=lambda item: pointers.starts[item.start_position])
+                for first in reversed(firsts):
                     if stacked[first.start, last.end] < self._longest_chain:
                         yield Place(first, last)
+                        break
