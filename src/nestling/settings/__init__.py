@@ -21,6 +21,7 @@ from nestling.settings.overrides import (
     preset_settings,
     to_stored,
     with_preset_as_begun,
+    with_rine_as_begun,
 )
 from nestling.settings.spellings import released_keys
 
@@ -45,4 +46,5 @@ __all__ = [
     "to_stored",
     "with_encoder",
     "with_preset_as_begun",
+    "with_rine_as_begun",
 ]

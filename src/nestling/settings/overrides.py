@@ -13,6 +13,7 @@ from nestling.settings.spellings import PRESENT_SPELLINGS, RELEASED_SPELLINGS
 
 _PRESETS = Path(__file__).with_name("presets")
 _NAMES_ELSEWHERE = {"lr": "learning_rate", "glove": "vectors"}
+_FIRST_RELEASES_RINE = {"rine.tagging_loss": False, "rine.end_pointer": "last"}  # it stored neither
 
 
 def preset_names() -> list[str]:
@@ -33,6 +34,11 @@ def with_preset_as_begun(settings: Settings, preset: str, begun: Settings) -> Se
     own, stored, present, earlier = (_flattened(asdict(each)) for each in (settings, begun, *versions))
     left = {key: earlier[key] for key in own if stored[key] != own[key] == present[key] != earlier[key]}
     return _validated(_nested(own | left)) if left.items() <= stored.items() else settings
+
+
+def with_rine_as_begun(settings: Settings, begun: Settings) -> Settings:
+    """With those of the first release's defaults for RINE that an unfinished training was `begun` with."""
+    return override(settings, dict(_FIRST_RELEASES_RINE.items() & _flattened(asdict(begun)).items()))
 
 
 def override_from_file(settings: Settings, path: Path) -> Settings:
@@ -90,8 +96,8 @@ def to_stored(settings: Settings) -> dict[str, Any]:
 def from_stored(stored: Mapping[str, Any]) -> Settings:
     """They were checked before they were stored. Within one format, an unknown one has no part in parsing."""
     flat = {PRESENT_SPELLINGS.get(key, key): value for key, value in _flattened(stored).items()}
-    if flat.get("model") == "rine":  # as in the first release, which stored neither
-        flat = {"rine.tagging_loss": False, "rine.end_pointer": "last"} | flat
+    if flat.get("model") == "rine":
+        flat = _FIRST_RELEASES_RINE | flat
     if unknown := sorted(flat.keys() - _KEYS):
         message = "stored settings of a later release are passed over (%s); upgrade Nestling to use them"
         logging.getLogger("nestling").warning(message, ", ".join(unknown))

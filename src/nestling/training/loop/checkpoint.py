@@ -21,6 +21,7 @@ from nestling.settings import (
     from_stored,
     to_stored,
     with_preset_as_begun,
+    with_rine_as_begun,
 )
 from nestling.training.loop.budget import Budget
 
@@ -123,10 +124,7 @@ def resumed(settings: Settings, preset: str | None, budget: Budget, model: Path)
             stored = torch.load(folder / _STATE, map_location="cpu", weights_only=True, mmap=True)
             begun = from_stored(stored["settings"])
             # An earlier release had other presets, another default encoder, and other defaults for RINE.
-            if begun.model == "rine" and not begun.rine.tagging_loss:
-                settings = replace(settings, rine=replace(settings.rine, tagging_loss=False))
-            if begun.rine.end_pointer == "last":
-                settings = replace(settings, rine=replace(settings.rine, end_pointer="last"))
+            settings = with_rine_as_begun(settings, begun)
             if folder == _folder_of(model) or settings.distillation.teacher_encoder is None:
                 settings = with_preset_as_begun(settings, preset, begun) if preset else settings
                 if settings.encoder == AUTO and begun.encoder == SENTENCE_ENCODER:
