@@ -107,9 +107,13 @@ def test_a_stopped_tiny_model_keeps_what_the_first_release_had_begun(stopped, tm
     assert resumed(preset_settings("tiny"), "tiny", Budget(), tmp_path / "model")[0] == wanted
 
 
-def test_a_stopped_rine_of_the_first_release_goes_on_as_it_began(encoder, tmp_path, monkeypatch, capsys):
-    config = tiny.small(model="rine", encoder=str(encoder()), training={"updates": 5})
-    train = partial(nestling.train, FORMATS[0] / "examples.txt", output=tmp_path / "model")
+@pytest.mark.parametrize("init", [None, FORMATS[0] / "rine"], ids=["afresh", "init"])
+@pytest.mark.parametrize("model", ["rine", "span"])
+def test_a_stopped_training_goes_on_with_the_first_releases_rine(
+    model, init, encoder, tmp_path, monkeypatch, capsys
+):
+    config = tiny.small(model=model, encoder=None if init else str(encoder()), training={"updates": 5})
+    train = partial(nestling.train, FORMATS[0] / "examples.txt", output=tmp_path / "model", init=init)
     with monkeypatch.context() as patch:
         patch.setattr(Checkpoint, "discard", lambda _: None)
         train(config=config | {"rine": {"tagging_loss": False, "end_pointer": "last"}})

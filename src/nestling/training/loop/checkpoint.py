@@ -143,7 +143,9 @@ def _folder_of(model: Path) -> Path:
 
 def as_trained(settings: Settings) -> Settings:
     """Without what shapes no weight, and older checkpoints hold otherwise: the penalty on rare intents,
-    spelling correction, and the types and language that are taken from the data's files.
+    spelling correction, the types and language that are taken from the data's files, and RINE's settings
+    in another family.
     """
     span = replace(settings.span, rare_penalty=0)
-    return replace(settings, span=span, correct_spelling=None, values=ValueSettings())
+    rine = settings.rine if settings.model == "rine" else Settings().rine
+    return replace(settings, span=span, rine=rine, correct_spelling=None, values=ValueSettings())
