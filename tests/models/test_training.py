@@ -202,6 +202,24 @@ def test_augmentation_fades_as_the_examples_grow(model, count, has_list, replace
     assert (plan["swap"], plan["hide"]) == pytest.approx((replaced, masked))
 
 
+def test_a_teachers_labels_do_not_fade_augmentation(encoder, tmp_path):
+    options = {"encoder": encoder(), "dev": GOLD, "quiet": True}
+    nestling.train(GOLD, output=tmp_path / "teacher", config=tiny.SMALL, epochs=1, **options)
+    options |= {"teacher": tmp_path / "teacher", "unlabelled": [f"go to {number}" for number in range(600)]}
+    config = tiny.small(model="rine", quantise=False, training={"updates": 10}) | {"augmentation": {}}
+    nestling.train(GOLD, output=tmp_path / "model", config=config, **options)
+    record = manifest(tmp_path / "model")["training"]
+    assert record["taught_examples"] > 500
+    assert (record["plan"]["swap"], record["plan"]["hide"]) == pytest.approx((0.6, 0.12))
+
+
+@pytest.mark.parametrize(("warmup", "is_unfinished"), [(2, False), (3, True)])
+def test_a_training_that_ends_in_its_warm_up_says_so(warmup, is_unfinished, encoder, tmp_path, caplog):
+    config = tiny.small(training={"warmup": warmup})
+    nestling.train(GOLD, dev=GOLD, output=tmp_path / "model", encoder=encoder(), config=config, epochs=2)
+    assert (f"2 updates end within the warm-up of {warmup}" in caplog.text) == is_unfinished
+
+
 def test_the_epochs_flag_overrides_a_number_of_updates(encoder, tmp_path):
     nestling.train(GOLD, output=tmp_path / "model", encoder=encoder(), config=tiny.SMALL, epochs=2)
     assert manifest(tmp_path / "model")["training"]["updates_run"] == 2

@@ -1,5 +1,6 @@
 """How long and how fast to train: the settings, with every open one chosen from the data and the encoder."""
 
+import logging
 import math
 from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeVar
@@ -101,13 +102,21 @@ def make_plan(
     if split.is_held_out and examples < _FEW_EXAMPLES and given.learn_held_out:
         last_updates = round(updates * _LAST_STAGE)
         updates -= last_updates if given.updates or given.epochs else last_updates // 2
+    if given.warmup is not None and updates < given.warmup:
+        logging.getLogger("nestling").warning(
+            "the %d updates end within the warm-up of %d, so the learning rate never peaks; "
+            "train for longer, or lower training.warmup",
+            updates,
+            given.warmup,
+        )
     check_every = epoch * math.ceil(_READ_FOR_EACH_DEV_EXAMPLE * len(split.dev) / examples)
     check_every = min(max(check_every, _LEAST_UPDATES_BETWEEN_CHECKS), max(epoch, updates // _LEAST_CHECKS))
     check_every = given.check_every or check_every
     strength = 1 if examples < _MANY_EXAMPLES else _AUGMENTATION_WITH_MANY
     if settings.model != "span" and not schema.tools:
         # It blurs the cues that tell like intents apart, which many real examples would teach.
-        strength = min(strength, float(np.interp(examples * (1 - drawn), _FADING_AUGMENTATION, (1, 0))))
+        real = sum(example.template is None for example in split.training)
+        strength = min(strength, float(np.interp(real, _FADING_AUGMENTATION, (1, 0))))
     # Only by replacement do those families learn a value list.
     replacing = max(strength, _AUGMENTATION_WITH_MANY * bool(pipeline.gazetteer.listed))
     learns_spans = settings.model == "span" and not schema.tools and not drawn
