@@ -40,11 +40,11 @@ def untrained(system, lines, encoder, **changes):
     return network.eval(), pipeline
 
 
-def inserted(pipeline, text, *steps):
-    """The tree from a RINE network that gives these scores, one for each step, and then ends."""
-    level = np.zeros(len(text) + 2 * len(steps) + 4)
+def inserted(pipeline, text, scores):
+    """The tree from a RINE network that gives these scores, and then ends."""
+    level = np.zeros(len(text) + 6)
     ending = {"labels": np.array([-20.0] * len(pipeline.schema.labels) + [0]), "starts": level, "ends": level}
-    answers = iter([*steps, ending])
+    answers = iter([scores, ending])
     return run(pipeline.parse(text), lambda _: next(answers) | {SENTENCE_EMBEDDING: np.zeros(1)}).tree
 
 

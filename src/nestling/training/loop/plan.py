@@ -79,7 +79,8 @@ def make_plan(
     usual = min(_MOST_EPOCHS, max(_EPOCHS_TIMES_ROOT / math.sqrt(examples), _LEAST_EXAMPLES_READ / examples))
     if schema.tools:
         usual = min(usual, max(_MOST_EPOCHS_OF_CALLS, _LEAST_CALLS_READ / examples))
-    drawn = sum(example.template is not None for example in split.training) / len(split.training)
+    real = sum(example.template is None for example in split.training)
+    drawn = (len(split.training) - real) / len(split.training)
     to_draw = min(_DRAWN_FOR_EACH_INTENT * len(schema.roots), _MOST_EPOCHS_OF_DRAWN * examples)
     usual += drawn * (min(_MOST_EPOCHS, max(to_draw, _LEAST_EXAMPLES_READ) / examples) - usual)
     rate_of_drawn = (
@@ -115,7 +116,6 @@ def make_plan(
     strength = 1 if examples < _MANY_EXAMPLES else _AUGMENTATION_WITH_MANY
     if settings.model != "span" and not schema.tools:
         # It blurs the cues that tell like intents apart, which many real examples would teach.
-        real = sum(example.template is None for example in split.training)
         strength = min(strength, float(np.interp(real, _FADING_AUGMENTATION, (1, 0))))
     # Only by replacement do those families learn a value list.
     replacing = max(strength, _AUGMENTATION_WITH_MANY * bool(pipeline.gazetteer.listed))
