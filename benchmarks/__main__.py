@@ -1,6 +1,7 @@
 """Rerun rows of docs/benchmarks.md, write their result files, and remake the page's tables."""
 
 import argparse
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -79,4 +80,7 @@ def main() -> None:
     redraw_plots()
 
 
-main()
+try:
+    main()
+except KeyboardInterrupt:
+    sys.exit(130)  # a training has said where it stopped
