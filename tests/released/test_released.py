@@ -125,7 +125,7 @@ def test_a_stopped_training_goes_on_with_the_first_releases_rine(
 
 
 @pytest.mark.parametrize("own", [{}, {"batch_size": 64}, {"batch_size": 128}])
-@pytest.mark.parametrize("preset", ["rine-base", "seq2seq-base"])
+@pytest.mark.parametrize("preset", ["rine-base", "rine-large", "seq2seq-base", "seq2seq-large"])
 def test_a_stopped_paper_preset_keeps_the_first_releases_settings(preset, own, tmp_path):
     earlier = override_from_file(Settings(), files("nestling.settings") / f"presets/format-1/{preset}.toml")
     begun, asked = (override(each, {"training": own}) for each in (earlier, preset_settings(preset)))
