@@ -83,4 +83,5 @@ def main() -> None:
 try:
     main()
 except KeyboardInterrupt:
-    sys.exit(130)  # a training has said where it stopped
+    print("A benchmark goes on by itself: run it again, with neither --resume nor --afresh", file=sys.stderr)
+    sys.exit(130)
