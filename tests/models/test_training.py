@@ -101,12 +101,38 @@ def test_a_stopped_training_resumes_to_the_same_model(stop, prelude, status, run
     assert not (tmp_path / "model").exists()
 
     status, _, said = run(*given, tmp_path / "model", "--resume", "--seed", 5)
-    assert status == 1 and "made with other settings" in said
+    assert status == 1 and "made with other settings (seed = 0)" in said
+    status, _, said = run("parse", tmp_path / "model", "hello")
+    assert status == 1 and "has not finished" in said and "--resume" in said
     status, _, said = run(*given, tmp_path / "model", "--resume")
     assert status == 0 and "Resuming after update" in said
     assert not (tmp_path / "model.checkpoint").exists()
     run(*given, tmp_path / "unbroken")
     assert manifest(tmp_path / "model") == manifest(tmp_path / "unbroken")
+
+
+@pytest.mark.parametrize(("grace", "resumes_after"), [(60, 9), (0, 2)])
+def test_a_stop_soon_after_forgetting_to_resume_loses_nothing(
+    grace, resumes_after, encoder, tmp_path, monkeypatch, caplog, capsys
+):
+    given = {"output": tmp_path / "model", "encoder": encoder(), "config": NOISY}
+    monkeypatch.setattr("nestling.training.loop.checkpoint._SECONDS_OF_GRACE", grace)
+
+    def stop_after(update):
+        def press_ctrl_c(reporter, done, *rest):
+            if done == update:
+                signal.raise_signal(signal.SIGINT)
+
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr("nestling.training.progress.Reporter.updated", press_ctrl_c)
+            nestling.train(GOLD, **given)
+
+    stop_after(9)
+    assert "unfinished training" not in caplog.text
+    stop_after(2)
+    nestling.train(GOLD, **given, resume=True)
+    assert caplog.text.count("holds an unfinished training") == 1
+    assert f"Resuming after update {resumes_after}\n" in capsys.readouterr().err
 
 
 def test_holding_out_spares_rare_labels_and_repeated_texts():

@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple
 
 from nestling.annotation.recipe import Recipe, retrain
 from nestling.errors import NestlingError
+from nestling.runtime.folder import checkpoint_folder
 
 _NICENESS = 5
 
@@ -60,7 +61,7 @@ class Retraining:
             follower.join()
             self.progress = Progress("idle")
             if has_begun:
-                shutil.rmtree(f"{self._recipe.output.resolve()}.checkpoint", ignore_errors=True)
+                shutil.rmtree(checkpoint_folder(self._recipe.output), ignore_errors=True)
 
     def _follow(self, process: BaseProcess, reports: Connection) -> None:
         last = self.progress

@@ -2,6 +2,7 @@
 old model or the new one, never a mix."""
 
 import hashlib
+import os
 import re
 import shutil
 from collections.abc import Iterable
@@ -33,10 +34,19 @@ _OURS = re.compile(rf"{re.escape(MANIFEST)}|{_STORED}|\..+{re.escape(PARTIAL_SUF
 _LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
+def checkpoint_folder(model: Path) -> Path:
+    return Path(f"{os.path.realpath(model)}.checkpoint")  # `resolve` raises on a loop of links
+
+
 def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
         if folder.is_file():
             raise ModelError(f"{folder} is a file, and a model is a folder; are the arguments swapped?")
+        if checkpoint_folder(folder).is_dir():
+            raise ModelError(
+                f"{folder} is not a model yet: its training has not finished; "
+                "if that was stopped, repeat its command with --resume"
+            )
         cause = f"it holds no {MANIFEST}" if folder.is_dir() else "there is no such folder"
         raise ModelError(f"{folder} is not a model: {cause}; make one with `nestling train DATA -o MODEL`")
     try:

@@ -14,6 +14,7 @@ from nestling.settings.fields import (
     ValueSettings,
 )
 from nestling.settings.overrides import (
+    differences,
     from_stored,
     override,
     override_from_file,
@@ -37,6 +38,7 @@ __all__ = [
     "TrainingSettings",
     "ValueSettings",
     "choose_settings",
+    "differences",
     "from_stored",
     "override",
     "override_from_file",

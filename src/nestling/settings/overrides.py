@@ -87,6 +87,16 @@ def _validated(fields: Mapping[str, Any]) -> Settings:
         raise SettingsError(f"{key} {cause}, not {fault['input']!r}") from None
 
 
+def differences(settings: Settings, others: Settings) -> list[str]:
+    """Those of the settings that the others lack, each as `key = value`."""
+    own, other = _flattened(asdict(settings)), _flattened(asdict(others))
+    return [
+        f"no {key}" if value is None else f"{key} = {json.dumps(value)}"
+        for key, value in own.items()
+        if value != other[key]
+    ]
+
+
 def to_stored(settings: Settings) -> dict[str, Any]:
     """As a model or a checkpoint holds them."""
     flat = _flattened(asdict(settings))

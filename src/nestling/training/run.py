@@ -154,5 +154,7 @@ def _run(job: Job, checkpoint: Checkpoint, processes: ProcessGroup, reporter: Re
 def _claimed(job: Job, processes: ProcessGroup) -> Iterator[Checkpoint]:
     checkpoint = Checkpoint(job.output, job.digest(), job.settings, job.budget.cuts)
     with checkpoint.held() if processes.is_main else nullcontext():
+        if processes.is_main and checkpoint.exists() and not job.resume:
+            checkpoint.spare_earlier()
         yield checkpoint
     processes.accelerator.wait_for_everyone()

@@ -1,5 +1,6 @@
 """The state of an unfinished training, in a folder beside the model."""
 
+import logging
 import shutil
 import time
 from collections.abc import Iterator, Mapping
@@ -13,11 +14,13 @@ from filelock import FileLock, Timeout
 
 from nestling.errors import ModelError
 from nestling.files import PARTIAL_SUFFIX, replacing
+from nestling.runtime.folder import checkpoint_folder
 from nestling.settings import (
     AUTO,
     SENTENCE_ENCODER,
     Settings,
     ValueSettings,
+    differences,
     from_stored,
     to_stored,
     with_preset_as_begun,
@@ -31,14 +34,17 @@ _LOCK = "lock"
 _EXPORT = "export"
 _TEACHER = "teacher"
 _LEAST_SECONDS_BETWEEN = 20
+_SECONDS_OF_GRACE = 60
+_DIFFERENCES_SHOWN = 3
 
 
 class Checkpoint:
     def __init__(self, model: Path, data_digest: str, settings: Settings, cuts: Mapping[str, int]) -> None:
         self._data_digest, self._settings, self._cuts = data_digest, settings, cuts
-        self.folder = _folder_of(model)
+        self.folder = checkpoint_folder(model)
         self.teacher = self.folder / _TEACHER  # where a model that teaches itself keeps its first version
         self._next_save = time.monotonic() + _LEAST_SECONDS_BETWEEN
+        self._spared_until = 0.0
 
     def exists(self) -> bool:
         return (self.folder / _STATE).is_file()
@@ -63,6 +69,20 @@ class Checkpoint:
                     (self.folder / _LOCK).unlink(missing_ok=True)
                 self.folder.rmdir()
 
+    def spare_earlier(self) -> None:
+        """Leave time to stop for someone who forgot --resume."""
+        self._next_save = self._spared_until = time.monotonic() + _SECONDS_OF_GRACE
+        logging.getLogger("nestling").warning(
+            "%s holds an unfinished training, which this one replaces in a minute; "
+            "to go on with it instead, stop now and add --resume",
+            self.folder,
+        )
+
+    @property
+    def is_spared(self) -> bool:
+        """Whether it is still that of an earlier training, which a stop must not replace."""
+        return time.monotonic() < self._spared_until
+
     def is_due(self) -> bool:
         return time.monotonic() >= self._next_save
 
@@ -75,7 +95,7 @@ class Checkpoint:
                 torch.save({"format_version": _FORMAT_VERSION, **job, "state": state}, file)
         except RuntimeError as error:  # how torch reports a failed write
             raise ModelError(f"cannot write a checkpoint to {self.folder}; is the disk full?") from error
-        now = time.monotonic()
+        now, self._spared_until = time.monotonic(), 0.0
         self._next_save = now + max(_LEAST_SECONDS_BETWEEN, 50 * (now - started))  # at most 2% of the time
 
     def load(self) -> dict[str, Any]:
@@ -89,11 +109,11 @@ class Checkpoint:
             ) from error
         if version not in range(1, _FORMAT_VERSION + 1):
             raise ModelError(f"the checkpoint in {self.folder} has format {version!r}; upgrade Nestling")
-        same = {
-            "data": stored["data_digest"] == self._data_digest,
-            "settings": as_trained(from_stored(stored["settings"])) == as_trained(self._settings),
-        }
-        if changed := [name for name in same if not same[name]]:
+        changed = ["data"] * (stored["data_digest"] != self._data_digest)
+        if other := differences(as_trained(from_stored(stored["settings"])), as_trained(self._settings)):
+            more = [f"{len(other) - _DIFFERENCES_SHOWN} more"] * (len(other) > _DIFFERENCES_SHOWN)
+            changed.append(f"settings ({', '.join(other[:_DIFFERENCES_SHOWN] + more)})")
+        if changed:
             raise ModelError(
                 f"the checkpoint in {self.folder} was made with other {' and '.join(changed)}; "
                 "repeat the first command with --resume, or start afresh without it"
@@ -119,13 +139,13 @@ class Checkpoint:
 
 def resumed(settings: Settings, preset: str | None, budget: Budget, model: Path) -> tuple[Settings, Budget]:
     """With what an unfinished training chose: its encoder, and the cuts that its time limit made."""
-    for folder in (_folder_of(model), _folder_of(_folder_of(model) / _TEACHER)):
+    for folder in (checkpoint_folder(model), checkpoint_folder(checkpoint_folder(model) / _TEACHER)):
         with suppress(Exception):  # `load` says what is wrong with one
             stored = torch.load(folder / _STATE, map_location="cpu", weights_only=True, mmap=True)
             begun = from_stored(stored["settings"])
             # An earlier release had other presets, another default encoder, and other defaults for RINE.
             settings = with_rine_as_begun(settings, begun)
-            if folder == _folder_of(model) or settings.distillation.teacher_encoder is None:
+            if folder == checkpoint_folder(model) or settings.distillation.teacher_encoder is None:
                 settings = with_preset_as_begun(settings, preset, begun) if preset else settings
                 if settings.encoder == AUTO and begun.encoder == SENTENCE_ENCODER:
                     settings = replace(settings, encoder=SENTENCE_ENCODER)
@@ -134,11 +154,6 @@ def resumed(settings: Settings, preset: str | None, budget: Budget, model: Path)
                 settings = replace(settings, distillation=distillation)
             return settings, replace(budget, cuts=dict(stored.get("cuts", {})), repeats_cuts=True)
     return settings, budget
-
-
-def _folder_of(model: Path) -> Path:
-    model = model.resolve()
-    return model.with_name(f"{model.name}.checkpoint")
 
 
 def as_trained(settings: Settings) -> Settings:

@@ -86,6 +86,9 @@ class Stages:
             for loss, scores in trainer.updates(batches, check, positions):
                 reporter.updated(progress.position, progress.skipped, loss, scores)
                 stops = any(self.processes.gather(interrupted.is_set()))
+                if stops and self.checkpoint.is_spared:
+                    reporter.say("Stopped. The earlier training's checkpoint is kept")
+                    raise KeyboardInterrupt
                 if self.processes.is_main and (self.checkpoint.is_due() or trainer.finished or stops):
                     self.checkpoint.save({**trainer.state(), "assessment": kept and asdict(kept)})
                 if stops:
