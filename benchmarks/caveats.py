@@ -20,6 +20,12 @@ def had_baseline_recipe(name: str, results: list[Result]) -> bool:
     return is_default and any("correct_spelling" not in own["settings"] for own in results)
 
 
+def had_earlier_rine(results: list[Result]) -> bool:
+    """Whether any seed of a `rine` row was measured before the end pointer moved past the node."""
+    settings = [own["settings"] for own in results]
+    return any(own["model"] == "rine" and own["rine"].get("end_pointer") != "after" for own in settings)
+
+
 def _faded_penalty(result: Result) -> float:
     settings = result["settings"]
     penalty = settings["span"].get("rare_penalty", 0) if settings["model"] == "span" else 0

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from statistics import fmean
 
-from benchmarks.caveats import had_baseline_recipe, had_rare_penalty, has_enough_nested_rows
+from benchmarks.caveats import had_baseline_recipe, had_earlier_rine, had_rare_penalty, has_enough_nested_rows
 from benchmarks.record import RESULTS, ROOT, Result, read_result, read_seeds
 from benchmarks.rows import ABLATIONS, LABELLING_ORDERS, RECIPE, ROWS
 from nestling.files import replacing
@@ -95,7 +95,10 @@ def _accuracy_table(table: str) -> str:
     has_published = "Exact match" in columns and any(ROWS[name].paper for name in shown)
     rows = [
         [
-            f"`{name}`" + " †" * had_rare_penalty(name, results) + " ‡" * had_baseline_recipe(name, results),
+            f"`{name}`"
+            + " †" * had_rare_penalty(name, results)
+            + " ‡" * had_baseline_recipe(name, results)
+            + " §" * had_earlier_rine(results),
             *[ROWS[name].paper] * has_published,
             *(_COLUMNS[column](results) for column in columns),
         ]
